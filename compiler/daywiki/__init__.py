@@ -1,0 +1,1 @@
+"""Compile daily logs into a cited Markdown wiki."""

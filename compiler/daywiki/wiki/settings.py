@@ -1,0 +1,74 @@
+"""daywiki.toml as typed values."""
+
+import difflib
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from daywiki.errors import DaywikiError
+from daywiki.wiki.text import decode
+
+SETTINGS_FILE = "daywiki.toml"
+
+Backend = Literal["claude", "openai", "agent", "offline"]
+Dollars = Annotated[float, Meta(ge=0)]
+
+
+class ModelSettings(Struct, frozen=True):
+    backend: Backend = "claude"
+    model: str = ""
+    base_url: str = ""
+    timeout_seconds: Annotated[float, Meta(gt=0)] = 600
+    retries: Annotated[int, Meta(ge=0, le=10)] = 2
+
+
+class CompileSettings(Struct, frozen=True):
+    language: str = ""
+    request_kb: Annotated[int, Meta(ge=32, le=2000)] = 64
+    max_cost: Dollars = 5.0
+    max_cost_per_day: Dollars = 5.0
+    max_requests: Annotated[int, Meta(ge=0)] = 200
+
+
+class SiteSettings(Struct, frozen=True):
+    title: str = ""
+
+
+class Settings(Struct, frozen=True):
+    model: ModelSettings = field(default_factory=ModelSettings)
+    compile: CompileSettings = field(default_factory=CompileSettings)
+    site: SiteSettings = field(default_factory=SiteSettings)
+
+
+def read_settings(root: Path) -> Settings:
+    """The wiki's settings; the defaults where it has no file."""
+    path = root / SETTINGS_FILE
+    if not path.exists():
+        return Settings()
+    try:
+        table = tomllib.loads(decode(path.read_bytes()))
+        _refuse_unknown(table, Settings, "")
+        return msgspec.convert(table, Settings)
+    except ValueError as error:
+        raise DaywikiError(f"{path}: {error}") from error
+
+
+def _refuse_unknown(table: dict[str, Any], shape: type[Struct], prefix: str) -> None:
+    known = {item.name: item.type for item in msgspec.structs.fields(shape)}
+    for key, value in table.items():
+        if key not in known:
+            nearest = difflib.get_close_matches(prefix + key, _setting_names(), n=1, cutoff=0)
+            raise ValueError(f"there is no setting `{prefix}{key}`. Did you mean `{nearest[0]}`?")
+        if isinstance(value, dict) and isinstance(known[key], type(Struct)):
+            _refuse_unknown(value, known[key], f"{key}.")
+
+
+def _setting_names() -> list[str]:
+    return [
+        f"{group.name}.{name}"
+        for group in msgspec.structs.fields(Settings)
+        for name in group.type.__struct_fields__
+    ]

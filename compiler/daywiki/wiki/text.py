@@ -1,0 +1,85 @@
+"""Bytes to text and back, and the hash that names a piece of text."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import webencodings
+
+# The NUL is for the UTF-16 that Windows shells append to UTF-8 files.
+_LINE_END = re.compile(r"(\r\0?\n|\r|\n)")
+
+
+def decode(data: bytes) -> str:
+    """Text for reading, with `\\n` line ends. A byte that cannot be decoded becomes U+FFFD."""
+    text: str = webencodings.decode(data, "utf-8")[0]
+    return text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def shorten(text: str, limit: int) -> str:
+    """One line of at most `limit` characters, cut between words where there are any."""
+    text = one_line(text)
+    if len(text) <= limit:
+        return text
+    whole_words = text[:limit].rpartition(" ")[0]
+    return (whole_words if len(whole_words) > limit // 2 else text[: limit - 1]) + "…"
+
+
+def fold(text: str) -> str:
+    """Equal for names that differ only in letter case, spacing or Unicode form."""
+    return one_line(unicodedata.normalize("NFC", text).casefold())
+
+
+def digest(*parts: str) -> str:
+    """Sixteen hex digits, blind to white space and Unicode form. Ledgers store these."""
+    content = "\0".join("".join(unicodedata.normalize("NFC", part).split()) for part in parts)
+    return hashlib.sha256(content.encode("utf-8", "replace")).hexdigest()[:16]
+
+
+class Splice(NamedTuple):
+    """Replace the lines `start` to `end` (from 0, `end` excluded) with `lines`."""
+
+    start: int
+    end: int
+    lines: list[str]
+
+
+class TextFile:
+    """A file for editing: lines that no splice touches keep their bytes, whatever they are.
+
+    Lines are numbered as in `decode(data).split("\\n")`.
+    """
+
+    def __init__(self, data: bytes) -> None:
+        text, encoding = webencodings.decode(data, "utf-8", errors="surrogateescape")
+        self._codec: str = encoding.codec_info.name
+        self._byte_order_mark = data[: len(data) - len(self._encode(text))]
+        parts = _LINE_END.split(text)
+        self.lines: list[str] = parts[0::2] if parts[-1] else parts[0:-1:2]
+        self._ends: list[str] = parts[1::2]
+        self._newline = "\r\n" if self._ends[:1] == ["\r\n"] else "\n"
+
+    def spliced(self, splices: Iterable[Splice]) -> bytes:
+        """The file with splices that do not overlap; those at one place keep their order."""
+        whole = [line + end for line, end in zip(self.lines, [*self._ends, ""], strict=False)]
+        result: list[str] = []
+        position = 0
+        for start, end, lines in sorted(splices, key=lambda splice: splice[:2]):
+            result += whole[position:start]
+            if lines and result and not result[-1].endswith(("\n", "\r")):
+                result[-1] += self._newline
+            result += [line + self._newline for line in lines]
+            position = max(position, end)
+        return self._byte_order_mark + self._encode("".join(result + whole[position:]))
+
+    def appended(self, lines: list[str]) -> bytes:
+        return self.spliced([Splice(len(self.lines), len(self.lines), lines)])
+
+    def _encode(self, text: str) -> bytes:
+        return text.encode(self._codec, "surrogateescape")
