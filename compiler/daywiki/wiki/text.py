@@ -18,6 +18,14 @@ def decode(data: bytes) -> str:
     return text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def undecodable(lines: Iterable[str]) -> list[str]:
+    """The problem, if `decode` had to replace bytes in these lines."""
+    first = next((number for number, line in enumerate(lines, 1) if "\ufffd" in line), None)
+    if first is None:
+        return []
+    return [f"line {first} holds bytes that are not UTF-8, read as \ufffd. Save the file as UTF-8."]
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
 

@@ -1,0 +1,3 @@
+from daywiki.cli import main
+
+main()

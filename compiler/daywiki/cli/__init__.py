@@ -1,0 +1,62 @@
+"""The `daywiki` command. Each subcommand is imported only when it is run."""
+
+import importlib
+import sys
+from pathlib import Path
+
+import click
+
+from daywiki.errors import DaywikiError
+
+_MODULES = {
+    "init": "setup",
+    "status": "status",
+    "compile": "compile",
+    "graph": "graph",
+    "build": "site",
+    "serve": "site",
+}
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        module = importlib.import_module(f"{__name__}.{_MODULES[cmd_name]}")
+        command: click.Command = getattr(module, f"{cmd_name}_command")
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (DaywikiError, OSError) as error:
+            if ctx.params["verbose"]:
+                raise
+            raise click.ClickException(str(error)) from error
+        except KeyboardInterrupt:
+            click.echo("Interrupted. What was finished is kept.", err=True)
+            ctx.exit(_INTERRUPTED)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "--wiki",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The wiki's folder. Default: DAYWIKI_DIR, the nearest wiki at or above here, ~/daywiki.",
+)
+@click.option("--verbose", is_flag=True, help="Show a traceback with an error.")
+@click.version_option(package_name="daywiki")
+def daywiki(wiki: Path | None, verbose: bool) -> None:
+    """Compile daily logs into a cited wiki, and publish it as a site."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    daywiki()

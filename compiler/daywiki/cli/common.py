@@ -1,0 +1,41 @@
+"""What the commands share."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+import msgspec
+
+from daywiki.errors import Problem
+from daywiki.wiki.wiki import Wiki
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+def named_folder() -> Path | None:
+    """The value of `--wiki`."""
+    folder: Path | None = click.get_current_context().find_root().params["wiki"]
+    return folder
+
+
+def open_wiki() -> Wiki:
+    folder = named_folder()
+    return Wiki(folder) if folder else Wiki.find()
+
+
+def print_json(value: object) -> None:
+    click.echo(msgspec.json.format(msgspec.json.encode(value)).decode())
+
+
+def say(message: str) -> None:
+    """To standard error, which stays free for people when standard output is JSON."""
+    click.echo(message, err=True)
+
+
+def warn(problems: Iterable[Problem]) -> None:
+    for problem in problems:
+        say(f"Warning: {problem}")
+
+
+def counted(number: int, singular: str, plural: str = "") -> str:
+    return f"{number} {singular if number == 1 else plural or singular + 's'}"

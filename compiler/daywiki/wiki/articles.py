@@ -1,0 +1,164 @@
+"""Reads an article into its head, blocks and citations."""
+
+import datetime
+import re
+from collections.abc import Iterator
+
+from daywiki.wiki.dates import find_date, find_time
+from daywiki.wiki.frontmatter import Frontmatter
+from daywiki.wiki.markdown import (
+    Document,
+    Unit,
+    inline_tokens,
+    links_in,
+    outer_units,
+    parse_fragment,
+    plain_text,
+)
+from daywiki.wiki.text import digest, shorten, undecodable
+from daywiki.wiki.values import (
+    HISTORY,
+    Article,
+    ArticleKind,
+    Block,
+    BlockKind,
+    Citation,
+    Head,
+    Heading,
+    Link,
+)
+
+_LABEL = re.compile(r"[0-9a-f]{8,16}")
+_CITATION_MARK = re.compile(r"\[\^[0-9a-f]{8,16}\]")
+_ONLY_CITATIONS = re.compile(rf"({_CITATION_MARK.pattern}\s*)+")
+_MARKER = re.compile(r"\s*([-+*]|\d+[.)])( {1,4}|\t|$)")
+_PERIOD = re.compile(r"(\d{4}-\d\d-\d\d) to (\d{4}-\d\d-\d\d):")
+_BLOCK_KINDS: dict[str, BlockKind] = {
+    "paragraph": "paragraph",
+    "bullet": "bullet",
+    "table": "table",
+    "code": "code",
+    "quote": "quote",
+}
+
+
+def parse_article(article_id: str, document: Document) -> Article:
+    units = list(outer_units(document))
+    headings = [
+        Heading(int(unit.tokens[0].tag[1]), plain_text(unit.tokens), unit.start, unit.end)
+        for unit in units
+        if unit.kind == "heading"
+    ]
+    blocks = list(_blocks(units, document))
+    citations = [_citation(unit) for unit in units if unit.kind == "footnote"]
+    return Article(
+        _head(article_id, document, headings, blocks),
+        headings,
+        blocks,
+        {citation.label: citation for citation in citations if citation},
+        [
+            (unit.end, unit.tokens[0].markup)
+            for unit in units
+            if unit.kind == "code" and unit.tokens[0].meta.get("open")
+        ],
+    )
+
+
+def parse_blocks(markdown: str) -> list[Block]:
+    """The blocks that `markdown` would be in an article."""
+    document = parse_fragment(markdown)
+    return list(_blocks(list(outer_units(document)), document))
+
+
+def _blocks(units: list[Unit], document: Document) -> Iterator[Block]:
+    section = ""
+    taken = None
+    for unit, following in zip(units, [*units[1:], None], strict=False):
+        if unit.kind == "heading" and unit.tokens[0].tag == "h2":
+            section = plain_text(unit.tokens)
+        elif unit.kind in _BLOCK_KINDS and unit is not taken:
+            taken = following if following and _holds_only_citations(following) else None
+            yield _block(unit, taken, section, document)
+
+
+def _holds_only_citations(unit: Unit) -> bool:
+    """Code and tables are cited by a paragraph of its own below them."""
+    return unit.kind == "paragraph" and bool(_ONLY_CITATIONS.fullmatch(unit.tokens[1].content))
+
+
+def _block(unit: Unit, citations_below: Unit | None, section: str, document: Document) -> Block:
+    tokens = unit.tokens + (citations_below.tokens if citations_below else [])
+    lines = document.lines[unit.start : unit.end]
+    marker = match[0] if unit.kind == "bullet" and (match := _MARKER.match(lines[0])) else ""
+    indent = " " * len(marker)
+    text = "\n".join([lines[0][len(marker) :], *(line.removeprefix(indent) for line in lines[1:])])
+    notes = [token.meta["label"] for token in inline_tokens(tokens) if token.type == "footnote_ref"]
+    cites = [label for label in dict.fromkeys(notes) if _LABEL.fullmatch(label)]
+    plain, links = plain_text(unit.tokens), links_in(unit.tokens)
+    paragraph = next((t for t in tokens if t.type == "paragraph_open" and t.map), None)
+    return Block(
+        hash=digest(plain_text(unit.tokens, link_targets=False) if links else plain),
+        kind=_BLOCK_KINDS[unit.kind],
+        text=_CITATION_MARK.sub("", text).rstrip() if cites else text,
+        plain=plain,
+        section=section,
+        cites=cites,
+        links=links,
+        start=unit.start,
+        end=(citations_below or unit).end,
+        marker=marker,
+        citation_line=paragraph.map[1] - 1 if paragraph and paragraph.map else None,
+        period=_period(plain) if section.lower() == HISTORY.lower() else None,
+    )
+
+
+def _period(plain: str) -> tuple[datetime.date, datetime.date] | None:
+    match = _PERIOD.match(plain)
+    start, end = (find_date(match[1]), find_date(match[2])) if match else (None, None)
+    return (start, end) if start and end else None
+
+
+def _citation(footnote: Unit) -> Citation | None:
+    label, links = footnote.tokens[0].meta["label"], links_in(footnote.tokens)
+    if not links or not _LABEL.fullmatch(label):
+        return None
+    when, _, quote = plain_text(footnote.tokens, link_targets=False).partition(': "')
+    quote = quote.removesuffix('"')
+    return Citation(label, links[0].name, find_time(when), quote, footnote.start, footnote.end)
+
+
+def _head(
+    article_id: str, document: Document, headings: list[Heading], blocks: list[Block]
+) -> Head:
+    fields = document.frontmatter
+    first_heading = headings[0].text if headings and headings[0].level == 1 else ""
+    claims = [block for block in blocks if block.is_claim and block.kind in ("paragraph", "bullet")]
+    tags = [tag for item in fields.items("tags") for tag in re.split(r"(?:^|\s)#", item) if tag]
+    return Head(
+        id=article_id,
+        kind=_kind(article_id, fields),
+        title=fields.text("title") or first_heading or article_id.rpartition("/")[2],
+        aliases=fields.items("aliases"),
+        tags=list(dict.fromkeys(tags)),
+        summary=fields.text("summary") or fields.text("description"),
+        opening=shorten(claims[0].plain, 200) if claims else "",
+        sources=_names(fields.items("sources")),
+        connects=_names(fields.items("connects") + fields.items("consulted")),
+        created=find_date(fields.text("created") or fields.text("filed")),
+        updated=find_date(fields.text("updated") or fields.text("filed")),
+        draft=fields.text("status").lower() == "draft" or bool(fields.flag("draft")),
+        private=bool(fields.flag("private")) or fields.flag("publish") is False,
+        redirect="".join(_names(fields.items("redirect"))[:1]),
+        problems=undecodable(document.lines),
+    )
+
+
+def _kind(article_id: str, fields: Frontmatter) -> ArticleKind:
+    if article_id.startswith("qa/") or "question" in fields:
+        return "qa"
+    is_connection = article_id.startswith("connections/") or fields.items("connects")
+    return "connection" if is_connection else "concept"
+
+
+def _names(items: list[str]) -> list[str]:
+    return [Link.from_wikilink(item.removeprefix("[[").removesuffix("]]")).name for item in items]

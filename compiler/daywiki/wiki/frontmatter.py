@@ -1,0 +1,157 @@
+"""Frontmatter as people write it, read and edited one key at a time.
+
+A value that is no valid YAML is taken as it was typed, and costs no other key. Every scalar is
+a string, so a title such as `No` or `1.10` stays what it says.
+"""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import yaml
+
+from daywiki.wiki.text import Splice, fold, one_line
+
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_KEY = re.compile(r"""["']?([^\s#:\-"'][^:"']*)["']?:(?!//)(.*)""")
+_ITEM = re.compile(r"(\s*-\s+)(.*)")
+_LIST_PART = re.compile(r"""\[\[[^\[\]]+\]\]|"[^"]*"|[^,\[\]\s][^,\[\]]*""")
+_WORDS = re.compile(r"[^\W\d_][\w ./-]*(?<! )")
+_NOT_STRINGS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_LONGEST_YAML = 20_000
+
+
+@dataclass(frozen=True)
+class _Field:
+    start: int
+    lines: list[str]
+    value: str | list[str]
+    valid: bool
+
+
+class Frontmatter:
+    def __init__(self, lines: Sequence[str]) -> None:
+        first, self.end = _extent(lines)
+        """`end` is the first line of the body; 0 where there is no frontmatter."""
+        starts = [n for n in range(first + 1, self.end - 1) if _KEY.match(lines[n])]
+        self._fields: dict[str, _Field] = {}
+        for start, end in zip(starts, [*starts[1:], self.end - 1], strict=False):
+            while not lines[end - 1].strip() or lines[end - 1].lstrip().startswith("#"):
+                end -= 1
+            key = fold(lines[start].partition(":")[0].strip("\"'"))
+            self._fields[key] = _read_field(start, list(lines[start:end]))
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._fields
+
+    def text(self, key: str) -> str:
+        value = self._fields[key].value if key in self._fields else ""
+        return one_line(value if isinstance(value, str) else ", ".join(value))
+
+    def items(self, key: str) -> list[str]:
+        """A list, also where it was written as one string with commas."""
+        value = self._fields[key].value if key in self._fields else []
+        parts = _LIST_PART.findall(value) if isinstance(value, str) else value
+        return [item for part in parts if (item := one_line(_unquoted(part)))]
+
+    def flag(self, key: str) -> bool | None:
+        value = self.text(key).lower()
+        return None if not value else value not in ("false", "no", "off", "0")
+
+    def invalid_keys(self) -> list[str]:
+        return [key for key, field in self._fields.items() if not field.valid]
+
+    def with_text(self, key: str, value: str) -> Splice:
+        """Sets a key, in a file that has frontmatter. A comment beside a date stays."""
+        field = self._fields.get(key)
+        if field is None:
+            return self._new_lines([f"{key}: {scalar(value)}"])
+        end = field.start + len(field.lines)
+        if _DATE.fullmatch(value) and _DATE.fullmatch(self.text(key)):
+            return Splice(field.start, end, [_DATE.sub(value, "\n".join(field.lines), count=1)])
+        return Splice(field.start, end, [f"{key}: {scalar(value)}"])
+
+    def with_items(self, key: str, added: Sequence[str]) -> Splice:
+        """Adds to a list, in the style that it has."""
+        field = self._fields.get(key)
+        if field is None:
+            return self._new_lines(list_lines(key, added))
+        end = field.start + len(field.lines)
+        if bullet := next(filter(None, map(_ITEM.match, field.lines[1:])), None):
+            return Splice(end, end, [bullet[1] + scalar(item) for item in added])
+        flow = re.fullmatch(r"([^\[]*\[(?!\[).*[^\s,\[]),?\s*\](\s+#.*|\s*)", field.lines[0])
+        if flow and field.valid and len(field.lines) == 1:
+            more = "".join(f", {scalar(item)}" for item in added)
+            return Splice(field.start, end, [f"{flow[1]}{more}]{flow[2]}"])
+        comments = [line for line in field.lines if line.lstrip().startswith("#")]
+        return Splice(field.start, end, list_lines(key, [*self.items(key), *added]) + comments)
+
+    def without(self, key: str) -> Splice:
+        field = self._fields[key]
+        return Splice(field.start, field.start + len(field.lines), [])
+
+    def _new_lines(self, lines: list[str]) -> Splice:
+        return Splice(self.end - 1, self.end - 1, lines)
+
+
+def scalar(value: str) -> str:
+    """`value` as YAML that any reader takes for this one-line string, or date."""
+    value = "".join(filter(str.isprintable, one_line(value)))
+    plain = _DATE.fullmatch(value) or (_WORDS.fullmatch(value) and fold(value) not in _NOT_STRINGS)
+    return value if plain else json.dumps(value, ensure_ascii=False)
+
+
+def list_lines(key: str, items: Sequence[str]) -> list[str]:
+    """Names go on one line. Paths get a line each, which reads better in a diff."""
+    if key in ("aliases", "tags"):
+        return [f"{key}: [{', '.join(map(scalar, items))}]"]
+    return [f"{key}:", *(f"  - {scalar(item)}" for item in items)]
+
+
+def _extent(lines: Sequence[str]) -> tuple[int, int]:
+    first = next((n for n, line in enumerate(lines) if line.strip()), 0)
+    if not lines or lines[first].rstrip() != "---":
+        return 0, 0
+    for number in range(first + 1, len(lines)):
+        if lines[number].rstrip() in ("---", "..."):
+            content = [line for line in lines[first + 1 : number] if line.strip()[:1] not in "#"]
+            return (first, number + 1) if not content or _KEY.match(content[0]) else (0, 0)
+    return 0, 0
+
+
+def _read_field(start: int, lines: list[str]) -> _Field:
+    typed = "\n".join([lines[0].partition(":")[2], *lines[1:]])
+    value = _yaml_value(typed)
+    if value is not None:
+        return _Field(start, lines, value, valid=True)
+    items = [match[2] for line in lines[1:] if (match := _ITEM.match(line))]
+    return _Field(start, lines, items or _unquoted(typed), valid=False)
+
+
+def _yaml_value(typed: str) -> str | list[str] | None:
+    if len(typed) > _LONGEST_YAML or re.match(r"\s*(- +)?#\w", typed):  # a hashtag is no comment
+        return None
+    try:
+        value = yaml.load(f"key: {typed}", _LOADER)["key"]
+    except (yaml.YAMLError, RecursionError, UnicodeError):
+        return None
+    if isinstance(value, dict):
+        return ""
+    return value if isinstance(value, str) else [_innermost(item) for item in value]
+
+
+def _innermost(item: object) -> str:
+    """YAML reads `[[daily/x]]` as nested lists, and `- a: b` as a mapping."""
+    for _ in range(2):
+        if isinstance(item, list) and item:
+            item = item[0]
+    if isinstance(item, dict):
+        return ", ".join(f"{key}: {value}" for key, value in item.items() if isinstance(value, str))
+    return item if isinstance(item, str) else ""
+
+
+def _unquoted(text: str) -> str:
+    text = text.strip()
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text

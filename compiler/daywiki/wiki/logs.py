@@ -1,0 +1,161 @@
+"""Reads a daily log into entries and passages."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from daywiki.wiki.dates import find_date, find_time
+from daywiki.wiki.markdown import Document, Unit, inner_units, plain_text
+from daywiki.wiki.noise import without_noise
+from daywiki.wiki.text import digest, undecodable
+from daywiki.wiki.values import BlockKind, Entry, Log, LogHead, Passage
+
+LONGEST_PASSAGE_BYTES = 6000
+"""Longer text is cut into several passages, so that any passage fits in any request."""
+
+_SESSION = re.compile(r"(?:Session|Memory Flush)\b\s*(?:\(([^)]*)\)|(\d\d?:\d\d))?(.*)", re.I)
+_SCAFFOLD = re.compile(r"Sessions|Memory Maintenance|Daily Log\b.*|[\d\W_]{8,10}", re.I)
+_BOLD_LABEL = re.compile(r"\*\*([^*\n]{1,40}?)(?::\*\*|\*\*:)\s*")
+_PLAIN_LABEL = re.compile(
+    r"(Context|Key Exchanges|Decisions(?: Made)?|Lessons(?: Learned)?|Action Items):\s*", re.I
+)
+_SHORT_LEAD_IN = re.compile(r"(\w+(?: \w+)?):")
+
+
+@dataclass
+class _Section:
+    start: int
+    level: int = 0
+    """Headings deeper than this belong to the section. 0 lets any heading end it."""
+    title: str = ""
+    time: str = ""
+    is_session: bool = False
+    has_own_headings: bool = False
+    label: str = ""
+    passages: list[Passage] = field(default_factory=list)
+
+    def holds_heading(self, level: int) -> bool:
+        if not self.is_session:
+            return 0 < self.level < level and bool(self.passages)
+        self.has_own_headings |= level < self.level
+        return level > self.level or (self.has_own_headings and bool(self.passages))
+
+
+def parse_log(log_id: str, document: Document) -> Log:
+    sections = _sections(log_id, document)
+    ends = [*(section.start for section in sections[1:]), len(document.lines)]
+    entries = [
+        Entry(
+            digest(log_id, section.time, *(passage.id for passage in section.passages)),
+            section.title,
+            section.time,
+            section.passages,
+            section.start,
+            end,
+        )
+        for section, end in zip(sections, ends, strict=True)
+        if section.passages or section.is_session
+    ]
+    date = find_date(log_id) or find_date(
+        document.frontmatter.text("date") or document.frontmatter.text("created")
+    )
+    problems = undecodable(document.lines)
+    if date is None:
+        problems.append(
+            "has no clear date, so it is not compiled. "
+            "Put YYYY-MM-DD in its name, or `date: YYYY-MM-DD` in its frontmatter."
+        )
+    passage_ids = [[p.id for p in entry.passages] for entry in entries if entry.passages]
+    return Log(LogHead(log_id, date, passage_ids, problems), entries)
+
+
+def _sections(log_id: str, document: Document) -> list[_Section]:
+    sections = [_Section(document.frontmatter.end, title=document.frontmatter.text("title"))]
+    occurrences: Counter[str] = Counter()
+    units = list(inner_units(document))
+    for unit, following in zip(units, [*units[1:], None], strict=False):
+        section = sections[-1]
+        if unit.kind == "heading":
+            if opened := _section_opened_by(unit, section):
+                sections.append(opened)
+            continue
+        before_list = following is not None and following.kind == "bullet"
+        for kind, text in _contents(unit, document, section, before_list):
+            content = digest(re.sub(r"[*_\\]|(?<=-)-+", "", text))
+            passage_id = digest(log_id, content, str(occurrences[content]))
+            occurrences[content] += 1
+            section.passages.append(
+                Passage(passage_id, kind, text, section.label, unit.start, unit.end)
+            )
+    return sections
+
+
+def _section_opened_by(heading: Unit, current: _Section) -> _Section | None:
+    text, level = plain_text(heading.tokens), int(heading.tokens[0].tag[1])
+    session = _SESSION.fullmatch(text)
+    if session and (level == 3 or not session[3] or find_time(text)):
+        note = "" if find_time(session[1] or "") else session[1] or ""
+        title = session[3].strip(" :-–—") or note
+        return _Section(heading.start, level, title, find_time(text), is_session=True)
+    if _SCAFFOLD.fullmatch(text):
+        return _Section(heading.start)
+    if heading.tokens[0].level or current.holds_heading(level):
+        current.label = text
+        return None
+    return _Section(heading.start, level, text, find_time(text))
+
+
+def _contents(
+    unit: Unit, document: Document, section: _Section, before_list: bool
+) -> Iterator[tuple[BlockKind, str]]:
+    """The passages in a unit. A label in it becomes the section's current one."""
+    first = unit.tokens[0]
+    if unit.kind == "code" and first.content.strip():
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", first.content))])
+        opening, closing = fence + first.info.strip().replace("`", "")[:40], fence
+        if first.type == "math_block":
+            opening = closing = "$$"
+        for piece in _pieces(first.content.strip("\n")):
+            yield "code", f"{opening}\n{piece}\n{closing}"
+    elif unit.kind == "table":
+        rows = [line.lstrip("> \t") for line in document.lines[unit.start : unit.end]]
+        header, *others = _pieces("\n".join(rows))
+        yield "table", header
+        yield from (("paragraph", piece) for piece in others)
+    elif unit.kind == "footnote":
+        yield from (("paragraph", piece) for piece in _pieces(plain_text(unit.tokens)))
+    elif unit.kind in ("paragraph", "bullet"):
+        text = without_noise(unit.tokens[1].content)
+        if unit.kind == "paragraph":
+            text = without_noise(_take_label(text, section, before_list))
+        kind: BlockKind = "bullet" if unit.kind == "bullet" else "paragraph"
+        yield from ((kind, piece) for piece in _pieces(text))
+
+
+def _take_label(paragraph: str, section: _Section, before_list: bool) -> str:
+    label = _BOLD_LABEL.match(paragraph) or _PLAIN_LABEL.match(paragraph)
+    if not label and before_list and section.is_session:
+        label = _SHORT_LEAD_IN.fullmatch(paragraph)
+    if not label:
+        return paragraph
+    rest = paragraph[label.end() :]
+    if rest and not _PLAIN_LABEL.match(f"{label[1]}:"):
+        section.label = "" if section.is_session else section.label
+        return paragraph
+    section.label = label[1]
+    return rest
+
+
+def _pieces(text: str) -> Iterator[str]:
+    data = text.encode()
+    start = 0
+    while len(data) - start > LONGEST_PASSAGE_BYTES:
+        room = data[start : start + LONGEST_PASSAGE_BYTES].decode(errors="ignore")
+        half = len(room) // 2
+        cut = room.rfind("\n", half) + 1 or room.rfind(" ", half) + 1 or len(room)
+        if room[:cut].strip():
+            yield room[:cut].rstrip()
+        start += len(room[:cut].encode())
+    if rest := data[start:].decode().rstrip():
+        yield rest

@@ -1,0 +1,156 @@
+"""The one Markdown parser, and the units of text that it finds."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+
+from daywiki.wiki.frontmatter import Frontmatter
+from daywiki.wiki.syntax import wiki_syntax
+from daywiki.wiki.text import one_line
+from daywiki.wiki.values import BlockKind, Link
+
+CODE_TOKENS = ("fence", "code_block", "math_block")
+
+UnitKind = BlockKind | Literal["heading", "footnote", "other"]
+
+
+@cache
+def parser() -> MarkdownIt:
+    """CommonMark with GitHub's and Obsidian's additions. Raw HTML is text."""
+    md = MarkdownIt("commonmark", {"html": False, "tasklists": True, "maxNesting": 60})
+    md.enable(["table", "strikethrough"])
+    md.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
+    md.use(
+        dollarmath_plugin,
+        allow_labels=False,
+        allow_space=False,
+        allow_digits=False,
+        allow_blank_lines=False,
+        double_inline=True,
+    )
+    return md.use(wiki_syntax)
+
+
+@dataclass(frozen=True)
+class Document:
+    """A parsed file. Each token's `map` counts lines from the top of the file."""
+
+    lines: list[str]
+    frontmatter: Frontmatter
+    tokens: list[Token]
+
+
+def parse_document(text: str) -> Document:
+    lines = text.split("\n")
+    frontmatter = Frontmatter(lines)
+    body = "\n" * frontmatter.end + "\n".join(lines[frontmatter.end :])
+    return Document(lines, frontmatter, parser().parse(body))
+
+
+def parse_fragment(text: str) -> Document:
+    """Markdown that is no whole file, and so has no frontmatter."""
+    return Document(text.split("\n"), Frontmatter([]), parser().parse(text))
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A run of tokens that stands on the lines `start` to `end` (excluded)."""
+
+    kind: UnitKind
+    start: int
+    end: int
+    tokens: list[Token]
+
+
+_KINDS: dict[str, UnitKind] = {
+    **dict.fromkeys(CODE_TOKENS, "code"),
+    "heading_open": "heading",
+    "paragraph_open": "paragraph",
+    "list_item_open": "bullet",
+    "table_open": "table",
+    "blockquote_open": "quote",
+    "footnote_reference_open": "footnote",
+}
+_LISTS = ("bullet_list_open", "ordered_list_open")
+
+
+def outer_units(document: Document) -> Iterator[Unit]:
+    """The top-level units. A list gives one for each bullet, with all that is nested in it."""
+    return _units(document, _LISTS)
+
+
+def inner_units(document: Document) -> Iterator[Unit]:
+    """Each heading, paragraph, table and code block, at any depth of lists and quotes."""
+    return _units(document, (*_LISTS, "list_item_open", "blockquote_open"))
+
+
+def _units(document: Document, containers: tuple[str, ...]) -> Iterator[Unit]:
+    tokens = document.tokens
+    position = 0
+    while position < len(tokens):
+        first, last = tokens[position], position
+        if first.map and first.type not in containers:
+            depth: int = first.nesting
+            while depth:
+                last += 1
+                depth += tokens[last].nesting
+            start, end = first.map[0], min(first.map[1], len(document.lines))
+            while end > start + 1 and not document.lines[end - 1].strip():
+                end -= 1
+            kind = _KINDS.get(first.type, "other")
+            if kind == "paragraph" and position and tokens[position - 1].type == "list_item_open":
+                kind = "bullet"
+            yield Unit(kind, start, end, tokens[position : last + 1])
+        position = last + 1
+
+
+def inline_tokens(tokens: Iterable[Token]) -> Iterator[Token]:
+    for token in tokens:
+        yield from token.children or ()
+
+
+def links_in(tokens: Iterable[Token]) -> list[Link]:
+    """Wikilinks, embeds, and Markdown links that stay inside the wiki."""
+    return [link for token in inline_tokens(tokens) if (link := link_of(token))]
+
+
+def link_of(token: Token) -> Link | None:
+    if token.type == "wikilink":
+        return Link.from_wikilink(token.content, embed=bool(token.markup))
+    if token.type == "link_open":
+        return Link.from_url(str(token.attrs["href"]))
+    if token.type == "image":
+        return Link.from_url(str(token.attrs["src"]), embed=True)
+    return None
+
+
+def plain_text(tokens: Iterable[Token], *, link_targets: bool = True) -> str:
+    """The words on one line, without markup, comments or footnote marks."""
+    parts: list[str] = []
+    for token in tokens:
+        if token.type in CODE_TOKENS:
+            parts += [token.content, " "]
+        elif token.children:
+            parts += [_inline_text(child, link_targets) for child in token.children]
+            parts.append(" ")
+    return one_line("".join(parts))
+
+
+def _inline_text(token: Token, link_targets: bool) -> str:
+    match token.type:
+        case "text" | "code_inline" | "image":
+            return token.content
+        case "softbreak" | "hardbreak":
+            return " "
+        case "math_inline" | "math_inline_double":
+            return f"${token.content}$"
+        case "wikilink":
+            link = Link.from_wikilink(token.content)
+            return link.label or (link.name.rpartition("/")[2] if link_targets else "")
+    return ""

@@ -1,0 +1,41 @@
+"""From a title to a file name, and when two titles are the same."""
+
+import re
+import unicodedata
+
+from daywiki.wiki.text import digest, fold
+
+_LONGEST_SLUG_BYTES = 80
+_RESERVED = re.compile(r"index|log|readme|con|prn|aux|nul|(com|lpt)\d")
+
+
+def slug(title: str) -> str:
+    """A name that is safe on Linux, macOS and Windows, in a URL and in a wikilink."""
+    spelled = fold(unicodedata.normalize("NFKC", title))
+    spelled = re.sub(r"(?<=\w)\++(?!\w)", lambda pluses: "-plus" * len(pluses[0]), spelled)
+    spelled = re.sub(r"(?<=\w)#", "-sharp-", re.sub(r"['’]", "", spelled))
+    letters = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in spelled)
+    name = "-".join(letters.split())
+    if len(name.encode()) > _LONGEST_SLUG_BYTES:
+        name = name.encode()[:_LONGEST_SLUG_BYTES].decode(errors="ignore")
+        name = name.rpartition("-")[0] or name
+    if _RESERVED.fullmatch(name):
+        return f"{name}-article"
+    return name or f"article-{digest(title)[:8]}"
+
+
+def title_key(title: str) -> str:
+    """Equal for titles that differ only in letter case, spacing, hyphens or an English plural."""
+    words = re.split(r"[\s_-]+", unicodedata.normalize("NFC", title).strip())
+    joined = re.sub(r"(?<=\d) (?=\d)", "-", " ".join(map(_singular, words)))
+    return joined.replace(" ", "")
+
+
+def _singular(word: str) -> str:
+    """A form that a word and its plural share. `HTTPS` and `iOS` are no plurals; `APIs` is one."""
+    if word[-2:].isupper():
+        return word.casefold()
+    word = word.casefold()
+    if len(word) > 3 and word != "https" and not word.endswith(("ss", "us")):
+        word = word.removesuffix("s")
+    return re.sub(r"(?<=\w\w)ie$", "y", re.sub(r"(ss|us|x|ch|sh)e$", r"\1", word))

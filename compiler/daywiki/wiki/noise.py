@@ -1,0 +1,37 @@
+"""The lines that capture tools write into a log when they have nothing to say."""
+
+import re
+
+_MARKER = re.compile(
+    r"""[*_`]*FLUSH_OK[*_`]*[\s.:,–—-]*
+    (\(?(nothing|no\ \w+|none)\b[^.;\n]{0,100}[.;]?\s*)?""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_FAILURE = re.compile(
+    r"""[*_`]*FLUSH_ERROR\b
+    | Error\ output:\ Check\ stderr
+    | (You['’]ve|You\ have)\ (hit|reached)\ your\ ([\w-]+\ ){0,2}limit\b
+    | (You['’]re|You\ are)\ out\ of\ (extra\ )?usage\b
+    | (Claude\ (AI\ )?usage|\d+-hour|Weekly|Session|Rate)\ limit\ (reached|exceeded)\s*($|[|.·∙])
+    | API\ Error:\ (\d{3}|Rate\ limit|Request\ timed\ out|Connection\ error)
+    | (Not\ logged\ in|Invalid\ API\ key)\ ·\ Please\ run\ /login
+    | (Prompt\ is\ too\ long|Credit\ balance\ is\ too\ low|\(tool\ use\ only\))\.?$""",
+    re.VERBOSE,
+)
+_TRACEBACK = re.compile(r'\s|Traceback \(|File "|[\w.]*(Error|Exception)\b')
+_PLACEHOLDER = re.compile(
+    r"[(\[_*]*(none( yet| captured\b.*| explicitly \w+)?|n/a|нет)?[.)\]_*]*|[\W_]*", re.IGNORECASE
+)
+
+
+def without_noise(paragraph: str) -> str:
+    """What is left of a paragraph to learn from; often nothing."""
+    kept = []
+    in_failure = False
+    for line in paragraph.split("\n"):
+        in_failure = bool(_FAILURE.match(line.strip()) or (in_failure and _TRACEBACK.match(line)))
+        if not in_failure:
+            marker = _MARKER.match(line)
+            kept.append(line[marker.end() :] if marker else line)
+    text = "\n".join(kept).strip()
+    return "" if _PLACEHOLDER.fullmatch(text) else text

@@ -1,0 +1,99 @@
+"""The one resolver, which says where a link leads."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from daywiki.wiki.names import slug
+from daywiki.wiki.text import fold
+from daywiki.wiki.values import Head
+
+_LONGEST_REDIRECT_CHAIN = 10
+
+
+class Target(NamedTuple):
+    """An article (`concepts/x`), a log (`daily/x`), `index` or `log`, or an attachment.
+
+    An attachment's id is its path in the wiki, such as `knowledge/concepts/picture.png`.
+    """
+
+    kind: Literal["article", "log", "catalog", "attachment"]
+    id: str
+
+    @property
+    def path(self) -> str:
+        if self.kind == "attachment":
+            return self.id
+        return f"{self.id}.md" if self.kind == "log" else f"knowledge/{self.id}.md"
+
+
+class Resolver:
+    """Finds a name as a path, then as the end of a path, then as a title or an alias."""
+
+    def __init__(
+        self, heads: Iterable[Head], log_ids: Iterable[str], attachments: Iterable[str] = ()
+    ) -> None:
+        self._heads = {head.id: head for head in heads}
+        targets = [
+            *(Target("article", article_id) for article_id in self._heads),
+            *(Target("log", log_id) for log_id in log_ids),
+            *(Target("attachment", path) for path in attachments),
+            Target("catalog", "index"),
+            Target("catalog", "log"),
+        ]
+        self._by_path = {target.path.removesuffix(".md"): target for target in targets}
+
+    def resolve(self, name: str, origin: Target | None = None) -> Target | None:
+        """Where `name` leads from the file `origin`, after redirects. No name means `origin`."""
+        target = self.find(name, origin)
+        for _ in range(_LONGEST_REDIRECT_CHAIN):
+            if not target or target.kind != "article" or not self._heads[target.id].redirect:
+                return target
+            target = self.find(self._heads[target.id].redirect, target)
+        return None
+
+    def find(self, name: str, origin: Target | None = None) -> Target | None:
+        """Like `resolve`, but a redirect is itself the answer."""
+        if not name.strip():
+            return origin
+        folder = posixpath.dirname(origin.path) if origin else "knowledge"
+        path = re.sub(r"(?i)\.md$", "", name.strip().replace("\\", "/"))
+        bases = [folder] if path.startswith(("./", "../")) else ["knowledge", "", folder]
+        if "/" not in path:
+            bases.insert(0, folder)
+        paths = [posixpath.normpath(posixpath.join(base, path.lstrip("/"))) for base in bases]
+        return (
+            next(filter(None, map(self._by_path.get, paths)), None)
+            or next(filter(None, (self._by_folded_path.get(fold(p)) for p in paths)), None)
+            or self._by_path_end(path)
+            or self._by_title.get(fold(name))
+            or (None if "/" in path else self._by_path_end(slug(path)))
+        )
+
+    def _by_path_end(self, path: str) -> Target | None:
+        ending = "/" + fold(re.sub(r"^(\.{0,2}/)+", "", path))
+        candidates = self._by_file_name.get(ending.rpartition("/")[2], [])
+        fitting = [candidate for candidate in candidates if candidate.endswith(ending)]
+        nearest = min(fitting, key=lambda p: (p.startswith("daily/"), p.count("/"), p), default="")
+        return self._by_folded_path.get(nearest)
+
+    @cached_property
+    def _by_folded_path(self) -> dict[str, Target]:
+        return {fold(path): target for path, target in self._by_path.items()}
+
+    @cached_property
+    def _by_file_name(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in self._by_folded_path:
+            paths[path.rpartition("/")[2]].append(path)
+        return paths
+
+    @cached_property
+    def _by_title(self) -> dict[str, Target]:
+        heads = sorted(self._heads.values(), key=lambda head: head.id, reverse=True)
+        ids = {fold(alias): head.id for head in heads for alias in head.aliases}
+        ids |= {fold(head.title): head.id for head in heads}
+        return {name: Target("article", article_id) for name, article_id in ids.items()}

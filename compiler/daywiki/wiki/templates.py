@@ -1,0 +1,15 @@
+"""Where templates are found: in the wiki's `templates/` first, then among the shipped ones."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parents[1]
+
+
+def shipped_templates() -> Path:
+    """Inside the installed package, or at the top of a checkout."""
+    installed = _PACKAGE / "templates"
+    return installed if installed.is_dir() else _PACKAGE.parents[1] / "templates"
+
+
+def template_folders(root: Path) -> list[Path]:
+    return [root / "templates", shipped_templates()]

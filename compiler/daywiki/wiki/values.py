@@ -1,0 +1,199 @@
+"""Logs and articles as plain values. Lines count from 0, and an `end` is excluded."""
+
+import datetime
+import re
+from collections.abc import Iterator
+from typing import Literal, Self
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+KEY_POINTS = "Key Points"
+DETAILS = "Details"
+EVIDENCE = "Evidence"
+HISTORY = "History"
+RELATED = "Related Concepts"
+SOURCES = "Sources"
+DISPUTED = "Disputed:"
+
+LABEL_LENGTH = 8
+"""A passage is cited by this many digits of its id, or by more where two would collide."""
+
+ArticleKind = Literal["concept", "connection", "qa"]
+BlockKind = Literal["paragraph", "bullet", "table", "code", "quote"]
+
+_ELSEWHERE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
+_LISTING_SECTIONS = {"related concepts", "related", "sources", "sources consulted"}
+
+
+class Link(Struct, frozen=True, array_like=True):
+    """A link as written. `fragment` is a heading, or `^` and the name of a block."""
+
+    name: str
+    fragment: str = ""
+    label: str = ""
+    embed: bool = False
+
+    @classmethod
+    def from_wikilink(cls, inside: str, *, embed: bool = False) -> Self:
+        place, _, label = inside.replace("\\|", "|").partition("|")
+        name, _, fragment = place.partition("#")
+        if place.rstrip().endswith("#"):  # C#, F#
+            name, fragment = place, ""
+        return cls(name.strip(), fragment.strip(), label.strip(), embed)
+
+    @classmethod
+    def from_url(cls, url: str, *, embed: bool = False) -> Self | None:
+        """None for a URL that leads out of the wiki."""
+        if not url or _ELSEWHERE.match(url):
+            return None
+        path, _, fragment = url.partition("#")
+        return cls(unquote(path), unquote(fragment), embed=embed)
+
+
+class Passage(Struct, frozen=True, array_like=True):
+    """One bullet, paragraph, table or code block of a log."""
+
+    id: str
+    kind: BlockKind
+    text: str
+    """Markdown, without its bullet. Code is always fenced."""
+    label: str
+    """The bold label or the subheading that it stands under, such as `Decisions Made`."""
+    start: int
+    end: int
+
+
+class Entry(Struct, frozen=True, array_like=True):
+    """One session or headed section of a log. One that is only noise has no passages."""
+
+    id: str
+    title: str
+    time: str
+    """`HH:MM`, or empty where the heading gives none."""
+    passages: list[Passage]
+    start: int
+    end: int
+
+
+class LogHead(Struct, frozen=True, array_like=True):
+    """As much of a log as it takes to tell whether it is pending."""
+
+    id: str
+    """The path without `.md`, such as `daily/2026-04-12`."""
+    date: datetime.date | None
+    passage_ids: list[list[str]]
+    """For each entry that is not noise."""
+    problems: list[str]
+
+    @property
+    def path(self) -> str:
+        return f"{self.id}.md"
+
+
+class Log(Struct, frozen=True, array_like=True):
+    head: LogHead
+    entries: list[Entry]
+
+    def passages(self) -> Iterator[Passage]:
+        for entry in self.entries:
+            yield from entry.passages
+
+
+class Citation(Struct, frozen=True, array_like=True):
+    """A footnote that cites a passage. The passage's id starts with `label`."""
+
+    label: str
+    log: str
+    """The name in its link, for the resolver."""
+    time: str
+    quote: str
+    start: int
+    end: int
+
+
+class Heading(Struct, frozen=True, array_like=True):
+    level: int
+    text: str
+    start: int
+    end: int
+
+
+class Block(Struct, frozen=True, array_like=True):
+    """One bullet (with all nested in it), paragraph, table, quotation or code block."""
+
+    hash: str
+    kind: BlockKind
+    text: str
+    """Markdown, without its bullet and its citations."""
+    plain: str
+    section: str
+    """The second-level heading above it; empty in the lead."""
+    cites: list[str]
+    """The labels of its citations."""
+    links: list[Link]
+    start: int
+    end: int
+    marker: str
+    """A bullet's `- ` or `1. `, with its indent."""
+    citation_line: int | None
+    """The line whose end takes citations. Code and tables have none until they are cited."""
+    period: tuple[datetime.date, datetime.date] | None
+    """From when to when a claim in History held."""
+
+    @property
+    def disputes(self) -> bool:
+        """It contradicts the nearest block above that disputes nothing."""
+        return self.plain.startswith(DISPUTED)
+
+    @property
+    def is_claim(self) -> bool:
+        """It is current knowledge, and no line of History, Related Concepts or Sources."""
+        return self.period is None and self.section.lower() not in _LISTING_SECTIONS
+
+
+class Head(Struct, frozen=True, array_like=True):
+    """As much of an article as it takes to list it and to link to it."""
+
+    id: str
+    """The path under `knowledge/` without `.md`, such as `concepts/token-rotation`."""
+    kind: ArticleKind
+    title: str
+    aliases: list[str]
+    tags: list[str]
+    summary: str
+    opening: str
+    """The start of its first paragraph."""
+    sources: list[str]
+    connects: list[str]
+    created: datetime.date | None
+    updated: datetime.date | None
+    draft: bool
+    private: bool
+    redirect: str
+    """Where the article has moved to, as a name for the resolver."""
+    problems: list[str]
+
+    @property
+    def path(self) -> str:
+        return article_path(self.id)
+
+    @property
+    def description(self) -> str:
+        return self.summary or self.opening
+
+
+class Article(Struct, frozen=True, array_like=True):
+    head: Head
+    headings: list[Heading]
+    blocks: list[Block]
+    citations: dict[str, Citation]
+    open_fences: list[tuple[int, str]]
+    """For each fence that was left open: where its closing line belongs, and that line."""
+
+    def claims(self) -> list[Block]:
+        return [block for block in self.blocks if block.is_claim]
+
+
+def article_path(article_id: str) -> str:
+    return f"knowledge/{article_id}.md"

@@ -1,0 +1,176 @@
+"""A wiki on disk, and what is in it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from daywiki.errors import DaywikiError, Problem
+from daywiki.wiki.cache import ParsedFiles, stamp
+from daywiki.wiki.resolver import Resolver
+from daywiki.wiki.settings import SETTINGS_FILE, Settings, read_settings
+from daywiki.wiki.text import decode
+from daywiki.wiki.values import Article, Head, Log, LogHead, article_path
+from daywiki.wiki.writer import Writer
+
+if TYPE_CHECKING:
+    from daywiki.wiki.markdown import Document
+
+INDEX_PATH = "knowledge/index.md"
+COMPILE_LOG_PATH = "knowledge/log.md"
+LARGEST_FILE_BYTES = 20_000_000
+
+
+class Listing(NamedTuple):
+    """The stamp of each article and log by id, and of each other file by path."""
+
+    articles: dict[str, str]
+    logs: dict[str, str]
+    attachments: dict[str, str]
+    problems: list[Problem]
+
+
+class Wiki:
+    """A view of the wiki at `root`. It lists the files once; `refresh` makes it look again."""
+
+    def __init__(self, root: str | os.PathLike[str]) -> None:
+        self.root = Path(root).expanduser().resolve()
+        if not any((self.root / name).exists() for name in (SETTINGS_FILE, "daily", "knowledge")):
+            raise DaywikiError(f"{self.root} is no wiki. Run `daywiki init` there to make it one.")
+        self.writer = Writer(self.root)
+        self.writer.recover()
+
+    @classmethod
+    def find(cls) -> Self:
+        """The wiki in `DAYWIKI_DIR`, else the nearest at or above here, else `~/daywiki`."""
+        if named := os.environ.get("DAYWIKI_DIR"):
+            return cls(named)
+        here = Path.cwd()
+        for folder in (here, *here.parents, Path.home() / "daywiki"):
+            has_logs = (folder / "daily").is_dir()
+            is_clearly_wiki = has_logs and (folder == here or (folder / "knowledge").is_dir())
+            if is_clearly_wiki or (folder / SETTINGS_FILE).is_file():
+                return cls(folder)
+        raise DaywikiError(
+            "There is no wiki here or above. Run `daywiki init`, or name one with --wiki."
+        )
+
+    def refresh(self) -> None:
+        for name in ("listing", "heads", "log_heads", "resolver"):
+            self.__dict__.pop(name, None)
+
+    @cached_property
+    def settings(self) -> Settings:
+        return read_settings(self.root)
+
+    @cached_property
+    def listing(self) -> Listing:
+        listing = Listing({}, {}, {}, [])
+        for top in ("knowledge", "daily"):
+            for path, status in _walk(self.root / top, top, listing.problems):
+                if not path.endswith(".md"):
+                    listing.attachments[path] = stamp(status)
+                    if path.lower().endswith((".md", ".markdown")):
+                        listing.problems.append(Problem(path, "is not read. End its name in .md."))
+                elif status.st_size > LARGEST_FILE_BYTES:
+                    listing.problems.append(Problem(path, "is over 20 MB and not read. Split it."))
+                elif top == "daily":
+                    listing.logs[path[:-3]] = stamp(status)
+                elif path not in (INDEX_PATH, COMPILE_LOG_PATH):
+                    listing.articles[path[len("knowledge/") : -3]] = stamp(status)
+        return listing
+
+    @cached_property
+    def heads(self) -> dict[str, Head]:
+        """Every article by id, redirects included."""
+        return self._articles.heads(self.listing.articles)
+
+    @cached_property
+    def log_heads(self) -> dict[str, LogHead]:
+        """Every log by id, oldest first; those without a date come last."""
+        heads = self._logs.heads(self.listing.logs).values()
+        return {h.id: h for h in sorted(heads, key=lambda h: (not h.date, str(h.date), h.id))}
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        return Resolver(self.heads.values(), self.listing.logs, self.listing.attachments)
+
+    def article(self, article_id: str) -> Article:
+        return self._articles.whole(self.heads[article_id].id)
+
+    def articles(self) -> Iterator[Article]:
+        """Every article that is no redirect."""
+        return (self.article(head.id) for head in self.heads.values() if not head.redirect)
+
+    def log(self, log_id: str) -> Log:
+        return self._logs.whole(self.log_heads[log_id].id)
+
+    def problems(self) -> list[Problem]:
+        heads: list[Head | LogHead] = [*self.log_heads.values(), *self.heads.values()]
+        in_files = [Problem(head.path, message) for head in heads for message in head.problems]
+        return self.listing.problems + in_files
+
+    def read(self, path: str) -> bytes | None:
+        """The file at this path in the wiki as it is now, or None."""
+        try:
+            return (self.root / path).read_bytes()
+        except FileNotFoundError:
+            return None
+
+    def document(self, path: str) -> "Document":
+        # With a warm cache nothing is parsed, and the parser's import is most of the start-up.
+        from daywiki.wiki.markdown import parse_document
+
+        return parse_document(decode(self.read(path) or b""))
+
+    @cached_property
+    def cache_dir(self) -> Path | None:
+        """None where the wiki cannot be written to."""
+        with suppress(OSError):
+            return self.writer.state_folder("cache")
+        return None
+
+    @cached_property
+    def _articles(self) -> ParsedFiles[Head, Article]:
+        def read(article_id: str) -> Article:
+            from daywiki.wiki.articles import parse_article
+
+            return parse_article(article_id, self.document(article_path(article_id)))
+
+        return ParsedFiles(self.cache_dir, "articles", (Head, Article), read)
+
+    @cached_property
+    def _logs(self) -> ParsedFiles[LogHead, Log]:
+        def read(log_id: str) -> Log:
+            from daywiki.wiki.logs import parse_log
+
+            return parse_log(log_id, self.document(f"{log_id}.md"))
+
+        return ParsedFiles(self.cache_dir, "logs", (LogHead, Log), read)
+
+
+def _walk(
+    folder: str | Path, path: str, problems: list[Problem]
+) -> Iterator[tuple[str, os.stat_result]]:
+    """Files in order of name. Hidden ones are passed over, and links could lead anywhere."""
+    try:
+        with os.scandir(folder) as found:
+            entries = sorted(found, key=lambda entry: entry.name)
+    except FileNotFoundError:
+        return
+    for entry in entries:
+        inner = f"{path}/{entry.name}"
+        if entry.name.startswith("."):
+            continue
+        if entry.is_symlink():
+            problems.append(Problem(inner, "is a symbolic link, and is not followed."))
+        elif not entry.name.isprintable() and inner != inner.encode(errors="replace").decode():
+            problems.append(Problem(ascii(inner), "has a name that is not UTF-8. Rename it."))
+        elif entry.is_dir():
+            yield from _walk(entry.path, inner, problems)
+        elif not os.access(entry.path, os.R_OK):
+            problems.append(Problem(inner, "cannot be read. Check its permissions."))
+        elif entry.is_file():
+            yield inner, entry.stat()
