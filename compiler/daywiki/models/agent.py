@@ -37,9 +37,8 @@ class AgentModel:
         try:
             return Reply(decode_answer(text, answer_type), None)
         except ModelError as error:
-            raise ModelError(
-                f"{self._answer}: {error} Correct the file and run the same command again."
-            ) from error
+            remedy = "Correct the file and run the same command again."
+            raise ModelError(f"{self._answer}: {error} {remedy}") from error
 
     def acknowledge(self) -> None:
         self._answer.unlink(missing_ok=True)

@@ -1,0 +1,108 @@
+"""What a run of the Claude Code CLI came to: an answer, or the reason why there is none."""
+
+import json
+from collections import deque
+from dataclasses import dataclass, field
+
+from claude_agent_sdk import (
+    AssistantMessage,
+    CLINotFoundError,
+    Message,
+    ResultMessage,
+    StreamEvent,
+    ToolResultBlock,
+    UserMessage,
+)
+
+from daywiki.models import failures
+from daywiki.models.claude_account import Account
+from daywiki.models.protocol import ModelError
+
+_OUT_OF_ROOM = {"max_tokens", "model_context_window_exceeded"}
+_MISSING_CLI = (
+    "Claude Code was not found. Install it so that `claude` is on the PATH, "
+    "or choose another --backend."
+)
+_CRASHED = "Claude Code stopped without an answer. Try again, or reinstall claude-agent-sdk."
+_NO_LOGIN = (
+    "Claude Code is not logged in. Run `claude auth login` or set ANTHROPIC_API_KEY, "
+    "or choose another --backend."
+)
+
+
+@dataclass
+class Outcome:
+    result: ResultMessage | None = None
+    cut_off: bool = False
+    """Holds for the whole run: the CLI has the model carry on, which would give only the rest."""
+    missed_deadline: float | None = None
+    crash: Exception | None = None
+    stderr: deque[str] = field(default_factory=lambda: deque(maxlen=3))
+    _error_kind: str | None = None
+    _schema_fault: str = ""
+
+    def note(self, message: Message) -> None:
+        match message:
+            case StreamEvent(event={"delta": {"stop_reason": reason}}):
+                self.cut_off |= reason in _OUT_OF_ROOM
+            case AssistantMessage():
+                self._error_kind = message.error
+                self.cut_off |= message.stop_reason in _OUT_OF_ROOM
+                self.cut_off |= str(message.error) == "max_output_tokens"
+            case UserMessage(content=[ToolResultBlock(is_error=True, content=fault), *_]):
+                self._schema_fault = str(fault)
+            case ResultMessage():
+                self.result = message
+
+    @property
+    def cost_usd(self) -> float | None:
+        """Of all attempts. None for a model that the CLI does not know and only guesses at."""
+        if self.result is None:
+            return None
+        usages = (self.result.model_usage or {}).values()
+        guessed = any(usage.get("costBasis") == "unknown" for usage in usages)
+        return None if guessed else self.result.total_cost_usd
+
+    def answer(self, model: str, account: Account) -> str:
+        """The answer as JSON, or `ModelError`."""
+        result, said = self.result, ""
+        if self.cut_off:
+            problem = failures.CUT_OFF
+        elif self.missed_deadline:
+            problem = failures.timed_out(self.missed_deadline)
+        elif isinstance(self.crash, CLINotFoundError):
+            problem = _MISSING_CLI
+        elif result is None or self.crash:
+            problem, said = _CRASHED, " ".join(self.stderr) or str(self.crash or "")
+        elif result.stop_reason == "refusal":
+            problem = failures.REFUSED
+        elif result.structured_output is not None and not result.is_error:
+            return json.dumps(result.structured_output)
+        elif self._schema_fault and not self._error_kind:
+            problem = f"The answer does not follow the schema. {failures.TRY_ANOTHER_MODEL}"
+            said = self._schema_fault
+        elif not result.is_error:
+            problem = f"The model wrote prose instead of an answer. {failures.TRY_ANOTHER_MODEL}"
+            said = result.result or ""
+        else:
+            problem, said = self._api_problem(result, model, account)
+        detail = f" Claude Code said: {account.quote(said)}" if said else ""
+        raise ModelError(problem + detail, self.cost_usd)
+
+    def _api_problem(self, result: ResultMessage, model: str, account: Account) -> tuple[str, str]:
+        """The problem, and the CLI's words unless they advise what only its own users can do."""
+        status, said = result.api_error_status, result.result or " ".join(result.errors or [])
+        if result.terminal_reason in {"prompt_too_long", "blocking_limit"} or status == 413:
+            return failures.TOO_LONG, ""
+        if self._error_kind == "authentication_failed":
+            if said.startswith("Not logged in"):
+                return _NO_LOGIN, ""
+            remedy = "Correct the key, or remove it and run `claude auth login`."
+            return f"Access was denied to {account.payer}. {remedy}", said
+        if self._error_kind == "billing_error":
+            return failures.NO_CREDIT, said
+        if self._error_kind == "rate_limit":
+            return failures.RATE_LIMITED, said
+        if status:
+            return failures.for_status(status, model), said
+        return "No usable response came. Check the network and --base-url, then try again.", said

@@ -1,0 +1,94 @@
+"""One run of the Claude Code CLI, cut off from tools, projects and the person's extensions."""
+
+import asyncio
+import json
+import logging
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient
+
+from daywiki.models.claude_outcome import Outcome
+from daywiki.models.protocol import Question
+from daywiki.models.schema import Schema
+from daywiki.wiki.settings import ModelSettings
+
+_TRIES_AT_THE_SCHEMA = 3
+_SECONDS_TO_STOP = 2
+
+# The SDK logs what it also raises; without a handler, Python would print that as well.
+logging.getLogger("claude_agent_sdk").addHandler(logging.NullHandler())
+
+
+def run_claude(question: Question, schema: Schema, model: str, settings: ModelSettings) -> Outcome:
+    """Raises nothing but KeyboardInterrupt. Either way, the CLI has exited."""
+    outcome = Outcome()
+    with TemporaryDirectory(prefix="daywiki-", ignore_cleanup_errors=True) as scratch:
+        # Files, because arguments are limited in size and visible to other users.
+        system_file, settings_file = Path(scratch, "system.md"), Path(scratch, "settings.json")
+        system_file.write_bytes(question.system.encode("utf-8", "replace"))
+        settings_file.write_text(json.dumps({"env": _variables(settings)}), encoding="utf-8")
+        empty_folder = Path(scratch, "empty")
+        empty_folder.mkdir()
+        options = ClaudeAgentOptions(
+            model=model,
+            system_prompt={"type": "file", "path": str(system_file)},
+            output_format={"type": "json_schema", "schema": schema},
+            max_turns=_TRIES_AT_THE_SCHEMA,
+            cwd=empty_folder,
+            tools=[],
+            strict_mcp_config=True,
+            verbatim_prompts=True,
+            extra_args={"safe-mode": None, "no-session-persistence": None},
+            # The person's settings may hold their key or provider. Ours win over theirs.
+            setting_sources=["user"],
+            settings=str(settings_file),
+            include_partial_messages=True,
+            max_buffer_size=32 << 20,
+            stderr=outcome.stderr.append,
+        )
+        asyncio.run(_run(question.prompt, options, settings.timeout_seconds, outcome))
+    return outcome
+
+
+def _variables(settings: ModelSettings) -> dict[str, str]:
+    variables = {
+        "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
+        "CLAUDE_CODE_MAX_RETRIES": str(settings.retries),
+        "API_TIMEOUT_MS": str(int(min(1000 * (settings.timeout_seconds + 60), 2**31 - 1))),
+        # Writing to the cache costs extra, and no later request has the same prompt.
+        "DISABLE_PROMPT_CACHING": "1",
+    }
+    if settings.base_url:
+        variables["ANTHROPIC_BASE_URL"] = settings.base_url
+    return variables
+
+
+async def _run(prompt: str, options: ClaudeAgentOptions, seconds: float, outcome: Outcome) -> None:
+    client = ClaudeSDKClient(options)
+    try:
+        async with asyncio.timeout(seconds):
+            await client.connect()
+            await client.query(prompt)
+            async for message in client.receive_response():
+                outcome.note(message)
+                if outcome.cut_off:
+                    break
+    except TimeoutError:
+        outcome.missed_deadline = seconds
+    except Exception as error:  # noqa: BLE001 - the SDK raises bare Exceptions too
+        outcome.crash = error
+    finally:
+        if outcome.result is None:
+            await _interrupt(client, outcome)
+        await client.disconnect()
+
+
+async def _interrupt(client: ClaudeSDKClient, outcome: Outcome) -> None:
+    """Stop the spending and learn its sum. Disconnecting alone would let the request run on."""
+    with suppress(Exception):  # the CLI may be gone, or never have started
+        async with asyncio.timeout(_SECONDS_TO_STOP):
+            await client.interrupt()
+            async for message in client.receive_response():
+                outcome.note(message)
