@@ -1,0 +1,1 @@
+"""The links between articles, and what follows from them: rank, topics and likely relations."""

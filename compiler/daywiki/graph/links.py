@@ -1,0 +1,132 @@
+"""The link graph: articles and logs as nodes, joined by typed edges."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Literal, NamedTuple, Self
+
+import networkx as nx
+
+from daywiki.graph.measures import Adjacency, communities, pagerank
+from daywiki.wiki.resolver import Resolver, Target
+from daywiki.wiki.values import Article, Head
+from daywiki.wiki.wiki import Wiki
+
+EdgeType = Literal["link", "connects", "source"]
+
+
+class Edge(NamedTuple):
+    """From an article to an article, or with the type `source` to a log."""
+
+    source: str
+    target: str
+    type: EdgeType
+
+
+class Linking(NamedTuple):
+    """An article, and the names in the links of its text and its citations."""
+
+    head: Head
+    names: list[str]
+
+    @classmethod
+    def of(cls, article: Article) -> Self:
+        names = [link.name for block in article.blocks for link in block.links]
+        names += [citation.log for citation in article.citations.values()]
+        return cls(article.head, list(dict.fromkeys(names)))
+
+
+class LinkGraph:
+    """A redirect is no node: links pass through it. A broken link is no edge."""
+
+    def __init__(self, articles: Iterable[Linking], resolver: Resolver) -> None:
+        kept = sorted((a for a in articles if not a.head.redirect), key=lambda a: a.head.id)
+        self.heads = {article.head.id: article.head for article in kept}
+        self.edges = [edge for a in kept for edge in dict.fromkeys(_edges(a, resolver))]
+
+    @classmethod
+    def of(cls, wiki: Wiki) -> Self:
+        return cls(map(Linking.of, wiki.articles()), wiki.resolver)
+
+    @cached_property
+    def links(self) -> Adjacency:
+        """For each article, the articles that it links to or connects, in its own order."""
+        targets: dict[str, dict[str, None]] = {article: {} for article in self.heads}
+        for edge in self.edges:
+            if edge.type != "source":
+                targets[edge.source][edge.target] = None
+        return {article: list(found) for article, found in targets.items()}
+
+    @cached_property
+    def backlinks(self) -> Adjacency:
+        sources: Adjacency = {article: [] for article in self.heads}
+        for source, targets in self.links.items():
+            for target in targets:
+                sources[target].append(source)
+        return sources
+
+    @cached_property
+    def neighbours(self) -> Adjacency:
+        """Links and backlinks together."""
+        return {a: list(dict.fromkeys(self.links[a] + self.backlinks[a])) for a in self.heads}
+
+    def orphans(self) -> list[str]:
+        """The articles that no other article links to."""
+        return [article for article, sources in self.backlinks.items() if not sources]
+
+    @cached_property
+    def ranks(self) -> dict[str, float]:
+        """PageRank over the links between articles. The values add up to 1."""
+        return pagerank(self.backlinks)
+
+    @cached_property
+    def communities(self) -> list[list[str]]:
+        """Groups of articles that link among themselves, largest first; each in order of rank."""
+        groups = [self.by_rank(group) for group in communities(self.neighbours)]
+        return sorted(groups, key=lambda group: (-len(group), group[0]))
+
+    def by_rank(self, articles: Iterable[str]) -> list[str]:
+        ranks = self.ranks
+        return sorted(articles, key=lambda article: (-ranks[article], article))
+
+    def reuse_measures(self, earlier: Self) -> None:
+        """Takes over what `earlier` has computed, if the links are the same."""
+        if self.links == earlier.links:
+            for name in ("backlinks", "neighbours", "ranks", "communities"):
+                if name in vars(earlier):
+                    setattr(self, name, getattr(earlier, name))
+
+    def network(self) -> "nx.MultiDiGraph[str]":
+        """The whole graph for networkx. An edge's key is its type."""
+        network: nx.MultiDiGraph[str] = nx.MultiDiGraph()
+        community = {a: number for number, group in enumerate(self.communities) for a in group}
+        for article, head in self.heads.items():
+            network.add_node(
+                article,
+                kind=head.kind,
+                title=head.title,
+                tags=head.tags,
+                pagerank=self.ranks[article],
+                community=community[article],
+                orphan=not self.backlinks[article],
+            )
+        for edge in self.edges:
+            if edge.target not in network:
+                network.add_node(edge.target, kind="log", title=edge.target.removeprefix("daily/"))
+            network.add_edge(edge.source, edge.target, key=edge.type, type=edge.type)
+        return network
+
+
+def _edges(article: Linking, resolver: Resolver) -> Iterator[Edge]:
+    head = article.head
+    origin = Target("article", head.id)
+    written: tuple[tuple[EdgeType, list[str]], ...] = (
+        ("connects", head.connects),
+        ("link", article.names + head.sources),
+    )
+    for edge_type, names in written:
+        for name in names:
+            target = resolver.resolve(name, origin)
+            if target and target.kind == "log":
+                yield Edge(head.id, target.id, "source")
+            elif target and target.kind == "article" and target != origin:
+                yield Edge(head.id, target.id, edge_type)

@@ -1,0 +1,4 @@
+site_name: Parcelhook
+docs_dir: knowledge
+plugins:
+  - daywiki
