@@ -73,6 +73,21 @@ def test_nothing_of_the_person_or_the_project_is_run_read_or_kept(
     assert [path for path in kept if b"Unusual words" in path.read_bytes()] == []
 
 
+def test_chat_preferences_do_not_change_the_request(serve, model, claude_settings):
+    server = serve(GOOD)
+    model("claude", model="opus").ask(QUESTION, Notes)
+    claude_settings(
+        language="Klingon",
+        outputStyle="Explanatory",
+        advisorModel="opus",
+        fastMode=True,
+        permissions={"defaultMode": "plan"},
+    )
+    model("claude", model="opus").ask(QUESTION, Notes)
+    plain, with_preferences = server.requests
+    assert with_preferences.size == plain.size
+
+
 def test_our_base_url_and_retries_win_over_the_claude_settings(serve, model, claude_settings):
     ours = serve(Reply(status=529, retry_after=0), GOOD)
     theirs = serve(GOOD)

@@ -9,7 +9,6 @@ from typing import Any
 from daywiki.models.credentials import public_url, safe_quote
 from daywiki.wiki.text import decode
 
-
 _PROVIDERS = {
     "CLAUDE_CODE_USE_BEDROCK": "Amazon Bedrock",
     "CLAUDE_CODE_USE_FOUNDRY": "Microsoft Foundry",

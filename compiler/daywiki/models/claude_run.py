@@ -15,20 +15,21 @@ from daywiki.models.schema import Schema
 from daywiki.wiki.settings import ModelSettings
 
 _TRIES_AT_THE_SCHEMA = 3
-_SECONDS_TO_STOP = 2
+_SECONDS_TO_LEARN_THE_COST = 5.0
+_SECONDS_AFTER_CTRL_C = 0.2
 
 # The SDK logs what it also raises; without a handler, Python would print that as well.
 logging.getLogger("claude_agent_sdk").addHandler(logging.NullHandler())
 
 
 def run_claude(question: Question, schema: Schema, model: str, settings: ModelSettings) -> Outcome:
-    """Raises nothing but KeyboardInterrupt. Either way, the CLI has exited."""
+    """Failures are part of the outcome. The CLI has exited afterwards, even after Ctrl-C."""
     outcome = Outcome()
     with TemporaryDirectory(prefix="daywiki-", ignore_cleanup_errors=True) as scratch:
         # Files, because arguments are limited in size and visible to other users.
         system_file, settings_file = Path(scratch, "system.md"), Path(scratch, "settings.json")
         system_file.write_bytes(question.system.encode("utf-8", "replace"))
-        settings_file.write_text(json.dumps({"env": _variables(settings)}), encoding="utf-8")
+        settings_file.write_text(json.dumps(_overrides(settings)), encoding="utf-8")
         empty_folder = Path(scratch, "empty")
         empty_folder.mkdir()
         options = ClaudeAgentOptions(
@@ -38,6 +39,7 @@ def run_claude(question: Question, schema: Schema, model: str, settings: ModelSe
             max_turns=_TRIES_AT_THE_SCHEMA,
             cwd=empty_folder,
             tools=[],
+            permission_mode="default",
             strict_mcp_config=True,
             verbatim_prompts=True,
             extra_args={"safe-mode": None, "no-session-persistence": None},
@@ -52,7 +54,7 @@ def run_claude(question: Question, schema: Schema, model: str, settings: ModelSe
     return outcome
 
 
-def _variables(settings: ModelSettings) -> dict[str, str]:
+def _overrides(settings: ModelSettings) -> dict[str, object]:
     variables = {
         "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
         "CLAUDE_CODE_MAX_RETRIES": str(settings.retries),
@@ -62,11 +64,13 @@ def _variables(settings: ModelSettings) -> dict[str, str]:
     }
     if settings.base_url:
         variables["ANTHROPIC_BASE_URL"] = settings.base_url
-    return variables
+    # Safe mode leaves these chat preferences on, and they would change the prompt or its price.
+    neutral = {"language": "", "outputStyle": "default", "advisorModel": "", "fastMode": False}
+    return {"env": variables, **neutral}
 
 
 async def _run(prompt: str, options: ClaudeAgentOptions, seconds: float, outcome: Outcome) -> None:
-    client = ClaudeSDKClient(options)
+    client, patience = ClaudeSDKClient(options), _SECONDS_TO_LEARN_THE_COST
     try:
         async with asyncio.timeout(seconds):
             await client.connect()
@@ -77,18 +81,21 @@ async def _run(prompt: str, options: ClaudeAgentOptions, seconds: float, outcome
                     break
     except TimeoutError:
         outcome.missed_deadline = seconds
+    except asyncio.CancelledError:
+        patience = _SECONDS_AFTER_CTRL_C  # the CLI may have had the signal too, and never reply
+        raise
     except Exception as error:  # noqa: BLE001 - the SDK raises bare Exceptions too
         outcome.crash = error
     finally:
         if outcome.result is None:
-            await _interrupt(client, outcome)
+            await _interrupt(client, patience, outcome)
         await client.disconnect()
 
 
-async def _interrupt(client: ClaudeSDKClient, outcome: Outcome) -> None:
+async def _interrupt(client: ClaudeSDKClient, seconds: float, outcome: Outcome) -> None:
     """Stop the spending and learn its sum. Disconnecting alone would let the request run on."""
     with suppress(Exception):  # the CLI may be gone, or never have started
-        async with asyncio.timeout(_SECONDS_TO_STOP):
+        async with asyncio.timeout(seconds):
             await client.interrupt()
             async for message in client.receive_response():
                 outcome.note(message)
