@@ -66,7 +66,10 @@ def parse_article(article_id: str, document: Document) -> Article:
 
 def parse_blocks(markdown: str) -> list[Block]:
     """The blocks that `markdown` would be in an article."""
-    document = parse_fragment(markdown)
+    return blocks_of(parse_fragment(markdown))
+
+
+def blocks_of(document: Document) -> list[Block]:
     return list(_blocks(list(outer_units(document)), document))
 
 

@@ -88,6 +88,9 @@ class Frontmatter:
         comments = [line for line in field.lines if line.lstrip().startswith("#")]
         return Splice(field.start, end, list_lines(key, [*self.items(key), *added]) + comments)
 
+    def with_only(self, key: str, items: Sequence[str]) -> Splice:
+        return self.without(key)._replace(lines=list_lines(key, items) if items else [])
+
     def without(self, key: str) -> Splice:
         field = self._fields[key]
         return Splice(field.start, field.start + len(field.lines), [])

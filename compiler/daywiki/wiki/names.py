@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cache
 
 from daywiki.wiki.text import digest, fold
 
@@ -24,6 +25,7 @@ def slug(title: str) -> str:
     return name or f"article-{digest(title)[:8]}"
 
 
+@cache
 def title_key(title: str) -> str:
     """Equal for titles that differ only in letter case, spacing, hyphens or an English plural."""
     words = re.split(r"[\s_-]+", unicodedata.normalize("NFC", title).strip())

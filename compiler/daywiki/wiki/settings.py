@@ -30,7 +30,7 @@ class CompileSettings(Struct, frozen=True):
     request_kb: Annotated[int, Meta(ge=32, le=2000)] = 64
     max_cost: Dollars = 5.0
     max_cost_per_day: Dollars = 5.0
-    max_requests: Annotated[int, Meta(ge=0)] = 200
+    max_requests: Annotated[int, Meta(ge=1)] = 200
 
 
 class SiteSettings(Struct, frozen=True):

@@ -1,6 +1,7 @@
 """Bytes to text and back, and the hash that names a piece of text."""
 
 import hashlib
+import json
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -48,6 +49,11 @@ def digest(*parts: str) -> str:
     """Sixteen hex digits, blind to white space and Unicode form. Ledgers store these."""
     content = "\0".join("".join(unicodedata.normalize("NFC", part).split()) for part in parts)
     return hashlib.sha256(content.encode("utf-8", "replace")).hexdigest()[:16]
+
+
+def json_size(text: str) -> int:
+    """The bytes that `text` takes inside a JSON message."""
+    return len(json.dumps(text, ensure_ascii=False).encode("utf-8", "replace"))
 
 
 class Splice(NamedTuple):

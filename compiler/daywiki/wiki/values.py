@@ -149,7 +149,7 @@ class Block(Struct, frozen=True, array_like=True):
     @property
     def is_claim(self) -> bool:
         """It is current knowledge, and no line of History, Related Concepts or Sources."""
-        return self.period is None and self.section.lower() not in _LISTING_SECTIONS
+        return self.period is None and not is_listing(self.section)
 
 
 class Head(Struct, frozen=True, array_like=True):
@@ -197,3 +197,8 @@ class Article(Struct, frozen=True, array_like=True):
 
 def article_path(article_id: str) -> str:
     return f"knowledge/{article_id}.md"
+
+
+def is_listing(section: str) -> bool:
+    """The section lists other files, and makes no claims."""
+    return section.lower() in _LISTING_SECTIONS

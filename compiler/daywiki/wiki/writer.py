@@ -58,13 +58,13 @@ class Writer:
         return folder
 
     @contextmanager
-    def lock(self) -> Iterator[None]:
-        """Keeps other daywiki commands from writing. It does not wait."""
+    def lock(self, wait_seconds: float = 0) -> Iterator[None]:
+        """Keeps other daywiki commands from writing."""
         from filelock import FileLock, Timeout  # slow to import, and readers never need it
 
         lock = FileLock(self.state_folder() / "lock")
         try:
-            lock.acquire(timeout=0)
+            lock.acquire(timeout=wait_seconds)
         except Timeout:
             raise WikiBusy(
                 f"Another daywiki command is writing to {self._root}. Try again when it is done."

@@ -1,0 +1,21 @@
+from pathlib import Path
+
+import click
+
+from daywiki.cli.common import named_folder
+from daywiki.wiki.setup import init_wiki
+
+
+@click.command("init")
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
+def init_command(folder: Path | None) -> None:
+    """Make a wiki in DIR or here, or add what an existing one lacks.
+
+    Example: daywiki init ~/daywiki
+    """
+    root = (folder or named_folder() or Path.cwd()).expanduser()
+    written = init_wiki(root)
+    for path in written:
+        click.echo(f"Wrote {path}")
+    click.echo(f"{root.resolve()} is {'ready' if written else 'complete already'}.")
+    click.echo("Put logs in daily/YYYY-MM-DD.md, then run `daywiki compile` and `daywiki serve`.")

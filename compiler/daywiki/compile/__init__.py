@@ -1,0 +1,1 @@
+"""From pending log entries to cited articles."""

@@ -1,0 +1,168 @@
+"""Step 5: articles, index, log and ledger change together or not at all."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from daywiki.compile.check import Verdict, check
+from daywiki.compile.drafts import DraftRetirement
+from daywiki.compile.job import Job, Paid, Rejection, storing
+from daywiki.compile.repeat import Repeat
+from daywiki.compile.rewrite import Rewrite, rewrite
+from daywiki.search.index import ArticleIndex
+from daywiki.wiki.catalog import appending_to_log, updating_index
+from daywiki.wiki.editor import UnsafeEdit
+from daywiki.wiki.ledger import FORMAT_VERSION, Ledger, Record, now
+from daywiki.wiki.wiki import Wiki
+from daywiki.wiki.writer import STATE_FOLDER, Change, ChangedMeanwhile
+from daywiki.wiki.writing import wikilink
+
+REJECTED_PATH = f"{STATE_FOLDER}/rejected.jsonl"
+_ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class Outcome:
+    created: list[str]
+    updated: list[str]
+    left_out: list[Rejection]
+    second_round: Job | None
+
+
+class _Rejected(msgspec.Struct):
+    at: str
+    log: str
+    rejection: Rejection
+
+
+@dataclass(frozen=True)
+class Applier:
+    wiki: Wiki
+    ledger: Ledger
+    index: ArticleIndex
+    repeat: Repeat
+    background: bool
+
+    def check_and_apply(self, job: Job, paid: Paid) -> Outcome:
+        """Checks the answer against the files as they are now, and again if one is saved."""
+        attempts = 1
+        while True:
+            self.wiki.refresh()
+            try:
+                return self._commit(job, paid, *self._rewritten(job, paid))
+            except ChangedMeanwhile:
+                if attempts == _ATTEMPTS:
+                    raise
+                attempts += 1
+
+    def _rewritten(self, job: Job, paid: Paid) -> tuple[Verdict, dict[str, Rewrite]]:
+        refused: dict[str, str] = {}
+        while True:
+            verdict = check(job, paid.answer, self.wiki, self.ledger, refused)
+            rewrites = {}
+            for plan in verdict.plans:
+                try:
+                    rewrites[plan.destination.id] = rewrite(
+                        plan, job.batch, verdict.names, as_draft=paid.backend == "offline"
+                    )
+                except UnsafeEdit as error:
+                    refused[plan.destination.id] = str(error)
+            if len(rewrites) == len(verdict.plans):
+                return verdict, rewrites
+
+    def _commit(self, job: Job, paid: Paid, verdict: Verdict, made: dict[str, Rewrite]) -> Outcome:
+        batch, is_model = job.batch, paid.backend != "offline"
+        may_retry = is_model and not job.failed
+        failed = [r for r in verdict.rejections if may_retry and not r.is_final]
+        left_out = [r for r in verdict.rejections if r.is_final or not may_retry]
+        left_out += _given_up(job, paid)
+        if is_model and not failed:
+            settled = _settled(job, left_out, made, self.ledger)
+            retirement = DraftRetirement(batch, settled, self.wiki, self.ledger, self.index)
+            made = retirement.applied_to(made)
+        made = {key: item for key, item in made.items() if item.change.before != item.change.after}
+        outcome = Outcome(
+            created=[key for key, item in made.items() if item.is_new],
+            updated=[key for key, item in made.items() if not item.is_new],
+            left_out=left_out,
+            second_round=Job(batch, job.used, job.is_repeat, failed) if failed else None,
+        )
+        record = self._record(job, paid, made, outcome)
+        earlier = self.ledger.of_log(batch.log_id)
+        self.wiki.writer.commit(
+            [
+                *(item.change for item in made.values()),
+                updating_index(self.wiki, {key: item.article.head for key, item in made.items()}),
+                appending_to_log(
+                    self.wiki,
+                    f"{batch.log_id}.md",
+                    record.at,
+                    _log_lines(outcome),
+                    continues=bool(earlier) and earlier[-1].unfinished,
+                ),
+                self.ledger.appending([record]),
+                *([storing(self.wiki, batch.log_id, outcome.second_round)] if is_model else []),
+                *self.repeat.noting(record.passages if job.is_repeat else []),
+                *self._keeping(left_out, record),
+            ]
+        )
+        self.ledger.take(record)
+        self.wiki.refresh()
+        return outcome
+
+    def _record(self, job: Job, paid: Paid, made: dict[str, Rewrite], outcome: Outcome) -> Record:
+        """Passages count as compiled only after the second round, if there is one."""
+        done = [] if outcome.second_round else job.batch.excerpts
+        return Record(
+            v=FORMAT_VERSION,
+            type="compile",
+            at=now(),
+            log=job.batch.log_id,
+            backend=paid.backend,
+            model=paid.model,
+            cost_usd=paid.cost_usd,
+            background=self.background,
+            rejected=len(outcome.left_out),
+            unfinished=not (done and job.batch.ends_log),
+            entries=[excerpt.entry_id for excerpt in done],
+            passages=[passage.id for excerpt in done for passage in excerpt.passages],
+            articles={key: item.written for key, item in made.items()},
+        )
+
+    def _keeping(self, left_out: Sequence[Rejection], record: Record) -> list[Change]:
+        if not left_out:
+            return []
+        before = self.wiki.read(REJECTED_PATH)
+        rows = [_Rejected(record.at, record.log, rejection) for rejection in left_out]
+        after = (before or b"") + msgspec.json.Encoder().encode_lines(rows)
+        return [Change(REJECTED_PATH, before, after)]
+
+
+def _given_up(job: Job, paid: Paid) -> list[Rejection]:
+    """Edits that failed the first round, and have no counterpart in the second answer."""
+    edits = [edit for proposal in paid.answer.articles for edit in proposal.edits]
+    cited = {cite.passage for edit in edits for cite in edit.cites}
+    unanswered = [r for r in job.failed if cited.isdisjoint(c.passage for c in r.edit.cites)]
+    return unanswered[: max(0, len(job.failed) - len(edits))]
+
+
+def _settled(
+    job: Job, left_out: Sequence[Rejection], made: dict[str, Rewrite], ledger: Ledger
+) -> set[str]:
+    """All passages but those that the model wanted and could not get into any article."""
+    wanted = {cite.passage for rejection in left_out for cite in rejection.edit.cites}
+    cited = {key for item in made.values() for key in item.written.cited}
+    return {
+        key
+        for key, label in job.batch.labels().items()
+        if label not in wanted or key in cited or key in ledger.cited
+    }
+
+
+def _log_lines(outcome: Outcome) -> list[str]:
+    groups = {"created": outcome.created, "updated": outcome.updated}
+    lines = [
+        f"- Articles {verb}: {', '.join(map(wikilink, ids))}" for verb, ids in groups.items() if ids
+    ]
+    return lines + [f"- Edits left out: {len(outcome.left_out)}"] * bool(outcome.left_out)

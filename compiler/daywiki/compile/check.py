@@ -1,0 +1,143 @@
+"""Step 4: which edits of an answer stand, and what the articles become with them."""
+
+from dataclasses import dataclass
+
+import msgspec
+
+from daywiki.compile.answer import Answer, Edit
+from daywiki.compile.checks import first_refusal
+from daywiki.compile.checks.candidate import Candidate, Evidence, Refusal, Source
+from daywiki.compile.checks.quotes import locate
+from daywiki.compile.destinations import Destination, Names
+from daywiki.compile.job import Job, Rejection
+from daywiki.compile.rewrite import Plan
+from daywiki.wiki.ledger import Ledger
+from daywiki.wiki.text import decode, one_line, shorten
+from daywiki.wiki.wiki import Wiki
+from daywiki.wiki.writing import with_safe_links
+
+
+@dataclass(frozen=True)
+class Verdict:
+    plans: list[Plan]
+    rejections: list[Rejection]
+    names: Names
+
+
+def check(job: Job, answer: Answer, wiki: Wiki, ledger: Ledger, refused: dict[str, str]) -> Verdict:
+    """`refused` gives the reason for each article that must stay as it is."""
+    names = Names(wiki, ledger)
+    destinations = names.destinations(answer)
+    refused = dict(refused)
+    while True:  # a new article that falls takes the links to it along
+        for article_id in refused:
+            names.withdraw(article_id)
+        judge = _Judge(job, names, refused)
+        plans = [judge.plan(destination) for destination in destinations]
+        fallen = {plan.destination.id: reason for plan in plans if (reason := _flaw(plan))}
+        if fallen.keys() <= refused.keys():
+            standing = [plan for plan in plans if _has_effect(plan, refused)]
+            return Verdict(standing, judge.rejections, names)
+        refused = fallen | refused
+
+
+def _flaw(plan: Plan) -> str:
+    """Why a new article cannot be made."""
+    if not plan.destination.is_new:
+        return ""
+    if plan.destination.proposal.kind == "connection" and len(plan.related) < 2:
+        return "a connection names two or more articles that exist in `related`"
+    return "" if plan.edits else "a new article needs a cited block"
+
+
+def _has_effect(plan: Plan, refused: dict[str, str]) -> bool:
+    """Tags and links of a proposal count only if it has no edits, or one that stands."""
+    destination = plan.destination
+    is_possible = bool(destination.id) and destination.id not in refused
+    return is_possible and bool(plan.edits or not destination.proposal.edits)
+
+
+class _Judge:
+    def __init__(self, job: Job, names: Names, refused: dict[str, str]) -> None:
+        self._job, self._names, self._refused = job, names, refused
+        self._used = set(job.used)
+        self._shown = {article.id: article for article in job.request.shown} if job.request else {}
+        labels = job.batch.labels()
+        self._sources = {
+            name: Source(passage, excerpt)
+            for excerpt in job.batch.excerpts
+            for passage in excerpt.passages
+            for name in (passage.id, labels[passage.id])
+        }
+        self.rejections: list[Rejection] = []
+
+    def plan(self, destination: Destination) -> Plan:
+        accepted: list[Candidate] = []
+        replaced: set[str] = set()
+        present = {block.hash for block in destination.blocks}
+        deleted = self._names.ledger.standing_blocks(destination.id) - present
+        was_shown = self._was_shown(destination)
+        bare = msgspec.structs.replace(destination.proposal, edits=[])
+        for edit in destination.proposal.edits:
+            candidate = self._candidate(edit, destination, was_shown, set(replaced), deleted)
+            if refusal := self._refusal(candidate, destination):
+                self.rejections.append(Rejection(destination.id, bare, edit, *refusal))
+                continue
+            accepted.append(candidate)
+            if candidate.block and candidate.op in ("revise", "supersede"):
+                replaced.add(candidate.block.hash)
+        related = {self._names.find(link.article.strip("[]")): link.why for link in bare.related}
+        others = {key: why for key, why in related.items() if key and key != destination.id}
+        return Plan(destination, accepted, others, was_shown)
+
+    def _refusal(self, candidate: Candidate, destination: Destination) -> Refusal | None:
+        if destination.refusal:
+            return Refusal(destination.refusal, destination.is_refusal_final)
+        of_article = self._refused.get(destination.id)
+        return first_refusal(candidate) or (Refusal(of_article) if of_article else None)
+
+    def _was_shown(self, destination: Destination) -> bool:
+        """A job without a request is an offline one, which names no blocks."""
+        if destination.is_new or destination.id in self._shown or self._job.request is None:
+            return True
+        author = self._names.ledger.author
+        return all(author(block) == "draft" for block in destination.blocks if block.is_claim)
+
+    def _candidate(
+        self,
+        edit: Edit,
+        destination: Destination,
+        was_shown: bool,
+        replaced: set[str],
+        deleted: set[str],
+    ) -> Candidate:
+        view = self._shown.get(destination.id)
+        shown = next((b for b in view.blocks if b.id == edit.block), None) if view else None
+        claims = (block for block in destination.blocks if block.is_claim)
+        block = next((b for b in claims if b.hash == shown.hash), None) if shown else None
+        author = self._names.ledger.author(block) if block else None
+        is_overruling = author == "person" and edit.op in ("revise", "supersede")
+        text = with_safe_links(
+            decode(edit.text.encode(errors="replace")).strip(),
+            lambda link: self._names.link_target(link, destination.id),
+        )
+        evidence = []
+        for cite in edit.cites:
+            source = self._sources.get(cite.passage.strip("[^] "))
+            quote = locate(cite.quote, source.passage.text) if source else ""
+            evidence.append(Evidence(shorten(cite.passage, 20), source, one_line(quote)))
+        return Candidate(
+            op="dispute" if is_overruling else edit.op,
+            section=shorten("".join(filter(str.isprintable, edit.section)).lstrip("# "), 120),
+            text=text,
+            evidence=evidence,
+            date=self._job.batch.date,
+            target_was_shown=was_shown,
+            block_id=shorten(edit.block, 20) if edit.block else None,
+            shown=shown,
+            block=block,
+            author=author,
+            replaced=replaced,
+            deleted=deleted,
+            used=self._used,
+        )

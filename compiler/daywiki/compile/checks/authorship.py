@@ -1,0 +1,13 @@
+"""Only the compiler's own words are reworded, and only by a model that has read them all."""
+
+from daywiki.compile.checks.candidate import Candidate, Refusal
+
+
+def authorship(edit: Candidate) -> Refusal | None:
+    if edit.op != "revise" or edit.block is None or edit.shown is None:
+        return None
+    if edit.author != "model":
+        return Refusal("this block cannot be revised; confirm it, add to it or supersede it")
+    if edit.shown.is_cut or edit.block.disputes:
+        return Refusal("a block that is cut short or disputed cannot be revised")
+    return None

@@ -1,0 +1,65 @@
+"""One edit with all that a rule needs to judge it."""
+
+import datetime
+from collections.abc import Set
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from daywiki.compile.answer import Op
+from daywiki.compile.job import ShownBlock
+from daywiki.compile.pending import Excerpt
+from daywiki.wiki.articles import blocks_of
+from daywiki.wiki.ledger import Author
+from daywiki.wiki.markdown import Document, parse_fragment
+from daywiki.wiki.values import Block, Passage
+
+
+class Source(NamedTuple):
+    passage: Passage
+    excerpt: Excerpt
+
+
+class Evidence(NamedTuple):
+    label: str
+    source: Source | None
+    """None where the request has no such passage."""
+    quote: str
+    """In the passage's own spelling; empty where it is not in there."""
+
+
+class Refusal(NamedTuple):
+    reason: str
+    is_final: bool = False
+
+
+@dataclass(frozen=True)
+class Candidate:
+    op: Op
+    section: str
+    text: str
+    evidence: list[Evidence]
+    date: datetime.date
+    target_was_shown: bool
+    block_id: str | None
+    shown: ShownBlock | None
+    block: Block | None
+    """The named block as the article has it now."""
+    author: Author | None
+    replaced: Set[str]
+    """Hashes of the blocks that earlier edits of this answer replace."""
+    deleted: Set[str]
+    """Hashes of the blocks that a person took out of this article."""
+    used: Set[str]
+
+    @cached_property
+    def document(self) -> Document:
+        return parse_fragment(self.text)
+
+    @cached_property
+    def new_blocks(self) -> list[Block]:
+        return [] if self.op == "confirm" else blocks_of(self.document)
+
+    @property
+    def sources(self) -> list[Source]:
+        return [item.source for item in self.evidence if item.source]

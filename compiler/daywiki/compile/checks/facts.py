@@ -1,0 +1,82 @@
+"""Numbers, code and URLs come from the evidence, not from the model."""
+
+import calendar
+import datetime
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from markdown_it.token import Token
+
+from daywiki.compile.checks.candidate import Candidate, Refusal
+from daywiki.wiki.markdown import CODE_TOKENS, inline_tokens, parse_fragment, plain_text
+from daywiki.wiki.text import shorten
+
+_NUMBER = re.compile(r"\d{1,3}(?:[,_ ]\d{3})+(?:\.\d+)?(?!\d)|\d+(?:[.,]\d+)*")
+_URL = re.compile(r"\b(?:[a-z][a-z0-9+]{1,15}://|www\.)[^\s<>\"]*[^\s<>\".,;:!?)\]'’”»]")
+_NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
+
+
+def facts(edit: Candidate) -> Refusal | None:
+    if edit.op == "confirm":
+        return None
+    evidence = [f"{s.excerpt.title}\n{s.passage.label}\n{s.passage.text}" for s in edit.sources]
+    if edit.block and edit.op != "add":
+        evidence.append(edit.block.text)
+    missing = unsupported(edit.document.tokens, "\n".join(evidence), edit.date)
+    if not missing:
+        return None
+    named = ", ".join(f"`{shorten(fact, 60)}`" for fact in missing[:5])
+    return Refusal(f"not in the passages that it cites: {named}")
+
+
+def unsupported(tokens: list[Token], evidence: str, date: datetime.date) -> list[str]:
+    """The numbers, code and URLs in `tokens` that `evidence` lacks. It may name `date` too."""
+    prose = " ".join(
+        token.content for token in inline_tokens(tokens) if token.type in ("text", "math_inline")
+    )
+    exact = [*_code_and_targets(tokens), *_URL.findall(prose)]
+    missing = [item for item in exact if _squeezed(item) not in _squeezed(evidence)]
+    if missing:  # the parser decodes entities and encodes URLs
+        parsed = parse_fragment(evidence).tokens
+        as_parsed = _squeezed(" ".join([plain_text(parsed), *_code_and_targets(parsed)]))
+        missing = [item for item in missing if _squeezed(item) not in as_parsed]
+    prose = _URL.sub(" ", prose).replace(str(date), " ")
+    known = set(_numbers_in(evidence))
+    if str(date.year) in prose or calendar.month_name[date.month] in prose:
+        known |= {str(date.year), str(date.month), str(date.day)}
+    numbers = _NUMBER.findall(unicodedata.normalize("NFKC", prose))
+    return list(dict.fromkeys(missing + [n for n in numbers if not _is_known(n, known)]))
+
+
+def _code_and_targets(tokens: list[Token]) -> Iterator[str]:
+    for token in tokens:
+        if token.type in CODE_TOKENS:
+            yield from token.content.split("\n")
+    for token in inline_tokens(tokens):
+        if token.type == "code_inline":
+            yield token.content
+        elif token.type in ("link_open", "image"):
+            yield str(token.attrs.get("href") or token.attrs.get("src") or "")
+
+
+def _squeezed(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).replace("\\", "").split())
+
+
+def _is_known(number: str, known: set[str]) -> bool:
+    """`1,200` is 1200, `1,5` is 1.5, and `1,2,3` may be three numbers."""
+    return _plain(number) in known or all(_plain(n) in known for n in re.split("[, ]", number))
+
+
+def _plain(number: str) -> str:
+    digits = re.sub(r"[,_ ](?=\d{3}(?!\d))", "", number).replace(",", ".")
+    return re.sub(r"^0+(?=\d)", "", digits)
+
+
+def _numbers_in(evidence: str) -> Iterator[str]:
+    for number in _NUMBER.findall(unicodedata.normalize("NFKC", evidence)):
+        yield from map(_plain, [number, *re.split("[, _]", number)])
+        yield ".".join(number.split(".")[:2])  # version 3.11.2 is a 3.11
+    words = set(re.findall(r"[a-z]+", evidence.lower()))
+    yield from (str(value) for value, word in enumerate(_NUMBER_WORDS.split()) if word in words)

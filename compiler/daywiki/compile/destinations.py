@@ -1,0 +1,160 @@
+"""Which article each proposal of an answer goes to."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import msgspec
+
+from daywiki.compile.answer import Answer, Proposal
+from daywiki.wiki.ledger import Ledger, mark
+from daywiki.wiki.names import slug, title_key
+from daywiki.wiki.resolver import Target
+from daywiki.wiki.text import fold, shorten
+from daywiki.wiki.values import Article, Block, Link
+from daywiki.wiki.wiki import Wiki
+
+_LONGEST_TITLE = 300
+
+
+@dataclass(frozen=True)
+class Destination:
+    id: str
+    proposal: Proposal
+    article: Article | None = None
+    """None for one that is yet to be made."""
+    refusal: str = ""
+    is_refusal_final: bool = False
+
+    @property
+    def is_new(self) -> bool:
+        return bool(self.id) and (self.article is None or bool(self.article.head.redirect))
+
+    @property
+    def blocks(self) -> list[Block]:
+        return self.article.blocks if self.article else []
+
+
+@dataclass
+class Names:
+    """Finds articles by name, those that one answer is making among them."""
+
+    wiki: Wiki
+    ledger: Ledger
+    _new: dict[str, str] = field(default_factory=dict)
+
+    def destinations(self, answer: Answer) -> list[Destination]:
+        """One for each article: proposals for the same one are joined."""
+        joined: dict[str, Destination] = {}
+        for number, proposal in enumerate(answer.articles):
+            found = self._destination(_tidy(proposal))
+            key = found.id or str(number)
+            joined[key] = _joined(joined[key], found) if key in joined else found
+        return list(joined.values())
+
+    def withdraw(self, article_id: str) -> None:
+        self._new = {key: new_id for key, new_id in self._new.items() if new_id != article_id}
+
+    def find(self, name: str) -> str | None:
+        """The id of the article that `name` means."""
+        key = title_key(name)
+        if made := self._new.get(key) or self._new.get(title_key(name.rpartition("/")[2])):
+            return made
+        target = self.wiki.resolver.resolve(name) if name.strip() else None
+        return target.id if target and target.kind == "article" else self._by_title.get(key)
+
+    def link_target(self, link: Link, origin: str) -> str | None:
+        """What to write in a link from the article `origin`. None leaves its words unlinked."""
+        article_id = self.find(link.name)
+        if article_id:
+            return article_id if article_id != origin else None
+        target = self.wiki.resolver.resolve(link.name, Target("article", origin))
+        return target.id if target and target.kind == "log" else None
+
+    def is_taken(self, alias: str, by_other_than: str) -> bool:
+        key = title_key(alias)
+        return (self._by_title.get(key) or self._new.get(key) or by_other_than) != by_other_than
+
+    def _destination(self, proposal: Proposal) -> Destination:
+        if proposal.target:
+            if article_id := self.find(proposal.target):
+                return self._at(article_id, proposal)
+            refusal = f"there is no article `{proposal.target}`; a new one has a null target"
+            return Destination("", proposal, refusal=refusal)
+        if not proposal.title:
+            return Destination("", proposal, refusal="a new article needs a title")
+        key = title_key(proposal.title)
+        if article_id := self._by_title.get(key) or self._new.get(key):
+            return self._at(article_id, proposal)
+        article_id = next(self._free_ids(proposal))
+        if mark("name", key) in self._deleted:
+            refusal = "the owner deleted this article"
+            return Destination("", proposal, refusal=refusal, is_refusal_final=True)
+        self._new[key] = article_id
+        for name in (article_id, article_id.rpartition("/")[2], *proposal.aliases):
+            if title_key(name) not in self._by_title:
+                self._new.setdefault(title_key(name), article_id)
+        return self._at(article_id, proposal)
+
+    def _at(self, article_id: str, proposal: Proposal) -> Destination:
+        exists = article_id in self.wiki.heads
+        return Destination(article_id, proposal, self.wiki.article(article_id) if exists else None)
+
+    def _free_ids(self, proposal: Proposal) -> Iterator[str]:
+        """Free on a file system that ignores case, too."""
+        stem = f"{proposal.kind}s/{slug(proposal.title)}"
+        taken = {fold(key) for key in self.wiki.heads if not self._is_emptied_draft(key)}
+        taken |= set(self._new.values())
+        numbered = (f"{stem}-{number}" for number in range(2, len(taken) + 3))
+        return (key for key in (stem, *numbered) if key not in taken)
+
+    def _is_emptied_draft(self, article_id: str) -> bool:
+        """Its title is free again, and so is its file."""
+        redirect = self.wiki.heads[article_id].redirect
+        return bool(redirect) and mark("redirect", redirect) in self.ledger.marks(article_id)
+
+    @cached_property
+    def _by_title(self) -> dict[str, str]:
+        ids: dict[str, str] = {}
+        heads = [head for head in self.wiki.heads.values() if not self._is_emptied_draft(head.id)]
+        named = [(head.title, head) for head in heads]
+        named += [(alias, head) for head in heads for alias in head.aliases]
+        for name, head in named:
+            moved = self.wiki.resolver.resolve(head.id) if head.redirect else None
+            if not head.redirect or (moved and moved.kind == "article"):
+                ids.setdefault(title_key(name), moved.id if moved else head.id)
+        return ids
+
+    @cached_property
+    def _deleted(self) -> set[str]:
+        """The marks of articles that are gone."""
+        gone = [key for key in self.ledger.article_ids() if key not in self.wiki.heads]
+        return {item for key in gone for item in self.ledger.marks(key)}
+
+
+def _tidy(proposal: Proposal) -> Proposal:
+    def name(text: str, limit: int) -> str:
+        return "".join(filter(str.isprintable, shorten(text, limit)))
+
+    tags = ("-".join(name(tag, 40).lower().lstrip("#").split()) for tag in proposal.tags)
+    aliases = (name(alias, 100) for alias in proposal.aliases)
+    return msgspec.structs.replace(
+        proposal,
+        title=name(proposal.title, _LONGEST_TITLE),
+        summary=name(proposal.summary, 400),
+        tags=list(filter(None, tags))[:8],
+        aliases=list(filter(None, aliases))[:8],
+    )
+
+
+def _joined(first: Destination, second: Destination) -> Destination:
+    one, other = first.proposal, second.proposal
+    proposal = msgspec.structs.replace(
+        one,
+        summary=other.summary or one.summary,
+        aliases=one.aliases + other.aliases,
+        tags=one.tags + other.tags,
+        related=one.related + other.related,
+        edits=one.edits + other.edits,
+    )
+    return Destination(first.id, proposal, first.article)

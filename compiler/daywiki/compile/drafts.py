@@ -1,0 +1,122 @@
+"""Retires what the offline backend wrote, once a model has compiled the same passages."""
+
+from collections import Counter
+from collections.abc import Iterable, Set
+
+from daywiki.compile.pending import Batch
+from daywiki.compile.rewrite import Rewrite
+from daywiki.search.index import ArticleIndex
+from daywiki.wiki.editor import ArticleEditor, Text
+from daywiki.wiki.ledger import Ledger, Written, mark
+from daywiki.wiki.values import LABEL_LENGTH, RELATED, SOURCES, Article, Block, article_path
+from daywiki.wiki.wiki import Wiki
+from daywiki.wiki.writer import Change
+from daywiki.wiki.writing import wikilink
+
+
+def refused_passages(batch: Batch, wiki: Wiki, ledger: Ledger) -> set[str]:
+    """Passages whose block a person deleted from a draft that they kept."""
+    refused: set[str] = set()
+    ids = set(batch.passage_ids())
+    for record in ledger.of_log(batch.log_id):
+        for article_id, written in record.articles.items() if record.author == "draft" else ():
+            head = wiki.heads.get(article_id)
+            if head and head.kind == "concept" and not head.redirect:
+                cited = _labels(wiki.article(article_id).blocks)
+                refused.update(key for key in written.cited if key[:LABEL_LENGTH] not in cited)
+    return refused & ids
+
+
+class DraftRetirement:
+    """`settled` are the passages of the batch that need their draft blocks no more."""
+
+    def __init__(
+        self, batch: Batch, settled: Set[str], wiki: Wiki, ledger: Ledger, index: ArticleIndex
+    ) -> None:
+        self._batch, self._wiki, self._ledger, self._index = batch, wiki, ledger, index
+        self._settled = {key[:LABEL_LENGTH] for key in settled & ledger.drafted}
+
+    def applied_to(self, rewrites: dict[str, Rewrite]) -> dict[str, Rewrite]:
+        if not self._settled:
+            return rewrites
+        self._index.sync()
+        result = dict(rewrites)
+        for article_id in self._index.citing(self._settled):
+            earlier = rewrites.get(article_id) or self._untouched(article_id)
+            result[article_id] = self._retired(earlier, rewrites)
+        return result
+
+    def _untouched(self, article_id: str) -> Rewrite:
+        data = self._wiki.read(article_path(article_id))
+        change = Change(article_path(article_id), data, data)
+        return Rewrite(change, self._wiki.article(article_id), Written())
+
+    def _retired(self, earlier: Rewrite, rewrites: dict[str, Rewrite]) -> Rewrite:
+        editor = ArticleEditor(earlier.article.head.id, earlier.change.after or b"")
+        article = editor.article
+        # A model that wrote a draft block's very words has made it its own.
+        reused = {block.hash for block in article.blocks} & set(earlier.written.blocks)
+        drafts = [b for b in article.claims() if self._is_draft(b) and b.hash not in reused]
+        retired = [block for block in drafts if self._is_settled(block)]
+        if not retired and not reused:
+            return earlier
+        for block in retired:
+            editor.remove(block)
+        is_last = len(retired) == len(drafts)
+        self._drop_listings(editor, is_last)
+        marks = list(earlier.written.marks)
+        if is_last and article.head.draft and "status" in editor.frontmatter:
+            editor.change_fields(editor.frontmatter.without("status"))
+        if not editor.kept_blocks():
+            heir = self._heir(article, retired, rewrites)
+            editor.change_fields(editor.frontmatter.with_text("redirect", heir))
+            editor.append("", [Text(f"Moved to {wikilink(heir)}.")])
+            marks.append(mark("redirect", heir))
+        after, edited = editor.result()
+        gone = {block.hash for block in article.blocks} - {block.hash for block in edited.blocks}
+        written = earlier.written
+        written = Written(written.blocks, sorted({*written.removed, *gone}), written.cited, marks)
+        return Rewrite(earlier.change._replace(after=after), edited, written)
+
+    def _is_draft(self, block: Block) -> bool:
+        return self._ledger.author(block) == "draft"
+
+    def _is_settled(self, block: Block) -> bool:
+        """A block that stands for several passages goes with the first that is compiled."""
+        return bool(_labels([block]) & self._settled)
+
+    def _drop_listings(self, editor: ArticleEditor, is_last: bool) -> None:
+        """Sources that nothing cites any more and, with the last draft block, the draft's links."""
+        kept, citations = editor.kept_blocks(), editor.article.citations
+        cited = {citations[x].log for block in kept for x in block.cites if x in citations}
+        dropped = set()
+        for block in kept:
+            log = block.links[0].name if block.links else ""
+            is_bare = block.text == wikilink(log)
+            if block.section == SOURCES and log not in cited and (is_bare or self._is_draft(block)):
+                dropped.add(f"{log}.md")
+                editor.remove(block)
+            elif block.section == RELATED and is_last and self._is_draft(block):
+                editor.remove(block)
+        sources = editor.frontmatter.items("sources")
+        if dropped.intersection(sources):
+            remaining = [source for source in sources if source not in dropped]
+            editor.change_fields(editor.frontmatter.with_only("sources", remaining))
+
+    def _heir(self, draft: Article, retired: list[Block], rewrites: dict[str, Rewrite]) -> str:
+        """The article that took most of the draft's passages; else the log that they are in."""
+        own = _labels(retired) | {
+            key[:LABEL_LENGTH] for key in self._ledger.cited_by(draft.head.id)
+        }
+        shares: Counter[str] = Counter()
+        for article_id in [*self._index.citing(own), *rewrites]:
+            rewritten = rewrites.get(article_id)
+            article = rewritten.article if rewritten else self._wiki.article(article_id)
+            blocks = [block for block in article.blocks if not self._is_draft(block)]
+            shares[article_id] = len(own & _labels(blocks))
+        del shares[draft.head.id]
+        return next((key for key, _ in (+shares).most_common(1)), self._batch.log_id)
+
+
+def _labels(blocks: Iterable[Block]) -> set[str]:
+    return {label[:LABEL_LENGTH] for block in blocks for label in block.cites}

@@ -1,0 +1,33 @@
+"""What a compile would send and cost. It makes no request and writes nothing."""
+
+from msgspec import Struct
+
+from daywiki.compile.pending import size_of
+from daywiki.compile.prompt import Prompter
+from daywiki.compile.report import count_entries
+from daywiki.compile.work import CompileOptions, jobs_for
+from daywiki.models.pricing import estimate_usd
+from daywiki.wiki.adoption import open_ledger
+from daywiki.wiki.wiki import Wiki
+
+_ANSWER_BYTES_PER_LOG_BYTE = 2
+
+
+class Estimate(Struct):
+    logs: list[str]
+    entries: int
+    requests: int
+    """Without second rounds."""
+    cost_usd: float | None
+    """With every request filled to its budget. None where the price is unknown."""
+
+
+def estimate_compile(wiki: Wiki, options: CompileOptions | None = None) -> Estimate:
+    options = options or CompileOptions()
+    model, prompter = options.over(wiki.settings).model, Prompter(wiki)
+    jobs = jobs_for(wiki, open_ledger(wiki), options, prompter.passage_bytes)
+    logs = list(dict.fromkeys(f"{job.batch.log_id}.md" for job in jobs))
+    unpaid = [job for job in jobs if not job.paid and model.backend != "offline"]
+    written = sum(size_of(job.batch.passages()) for job in unpaid) * _ANSWER_BYTES_PER_LOG_BYTE
+    cost = estimate_usd(model, len(unpaid) * prompter.budget_bytes, written) if unpaid else 0.0
+    return Estimate(logs, count_entries(jobs), len(unpaid), cost and round(cost, 4))

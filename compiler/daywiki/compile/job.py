@@ -1,0 +1,90 @@
+"""One batch on its way through a model. It is kept on disk, so that nothing is paid for twice."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import msgspec
+from msgspec import Struct, field
+
+from daywiki.compile.answer import Answer, Edit, Proposal
+from daywiki.compile.pending import Batch
+from daywiki.wiki.text import digest
+from daywiki.wiki.wiki import Wiki
+from daywiki.wiki.writer import STATE_FOLDER, Change
+
+_JOBS = f"{STATE_FOLDER}/jobs"
+
+
+class ShownBlock(Struct, frozen=True):
+    id: str
+    hash: str
+    section: str
+    text: str
+    notes: list[str]
+    is_cut: bool
+
+
+class ShownArticle(Struct, frozen=True):
+    id: str
+    title: str
+    summary: str
+    tags: list[str]
+    aliases: list[str]
+    outline: list[str]
+    links: list[str]
+    blocks: list[ShownBlock]
+    hidden_blocks: int
+
+
+class ListedArticle(Struct, frozen=True):
+    id: str
+    title: str
+    summary: str
+
+
+class Request(Struct, frozen=True):
+    system: str
+    prompt: str
+    shown: list[ShownArticle]
+
+
+class Rejection(Struct, frozen=True):
+    article_id: str
+    """Empty where the proposal names no article that exists or could exist."""
+    proposal: Proposal
+    """Without its edits."""
+    edit: Edit
+    reason: str
+    is_final: bool = False
+    """No other answer could pass, so it does not go back to the model."""
+
+
+class Paid(Struct, frozen=True):
+    answer: Answer
+    backend: str
+    model: str
+    cost_usd: float | None
+
+
+class Job(Struct, frozen=True):
+    batch: Batch
+    used: list[str] = field(default_factory=list)
+    """Passages that must give no new block: they gave one already, or a person deleted it."""
+    is_repeat: bool = False
+    """It was started by `--all`."""
+    failed: list[Rejection] = field(default_factory=list)
+    """What the first round left. A job that has any is in its second round."""
+    request: Request | None = None
+    paid: Paid | None = None
+
+
+def storing(wiki: Wiki, log_id: str, job: Job | None) -> Change:
+    """Stores the log's one job, or with None removes it."""
+    path = f"{_JOBS}/{digest(log_id)}.json"
+    return Change(path, wiki.read(path), msgspec.json.encode(job) if job else None)
+
+
+def stored_jobs(wiki: Wiki) -> Iterator[Job]:
+    for path in sorted((wiki.root / _JOBS).glob("*.json")):
+        with suppress(msgspec.DecodeError):
+            yield msgspec.json.decode(path.read_bytes(), type=Job)

@@ -1,0 +1,148 @@
+"""Makes the answer that files a batch's passages under their topics."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from daywiki.compile.answer import Answer, Cite, Edit, Proposal, Related
+from daywiki.compile.job import Job, Paid
+from daywiki.compile.offline.notes import Note, notes_of
+from daywiki.compile.offline.topics import Topics
+from daywiki.compile.pending import Batch
+from daywiki.search.index import ArticleIndex
+from daywiki.search.terms import terms
+from daywiki.wiki.ledger import Ledger
+from daywiki.wiki.names import title_key
+from daywiki.wiki.text import fold, shorten
+from daywiki.wiki.values import EVIDENCE, HISTORY, KEY_POINTS, Article, Passage, is_listing
+from daywiki.wiki.wiki import Wiki
+from daywiki.wiki.writing import literal
+
+_EARLIER_LOGS = 200
+_MOST_LINKS = 3
+_SAME_SUBJECT = 0.4
+"""The share of a note's telling terms that an article must have, to be linked from it."""
+_USUAL_LABELS = re.compile(r"context|key exchanges|(decision|lesson|action item)s?\b.*|")
+
+
+class OfflineProposer:
+    """It writes to drafts alone: raw log text must not get into an article that may be public."""
+
+    def __init__(
+        self, wiki: Wiki, ledger: Ledger, index: ArticleIndex, jobs: Sequence[Job]
+    ) -> None:
+        self._wiki, self._index = wiki, index
+        pending = {job.batch.log_id for job in jobs}
+        drafted = [
+            log.id
+            for log in wiki.log_heads.values()
+            if any(record.author == "draft" for record in ledger.of_log(log.id))
+        ]
+        wanted = pending.union(drafted[-_EARLIER_LOGS:])
+        logs = (wiki.log(log_id) for log_id in wiki.log_heads if log_id in wanted)
+        notes = [note for log in logs for note in notes_of(log)]
+        heads = [head for head in wiki.heads.values() if head.draft]
+        self._topics = Topics(notes, {title_key(head.title) for head in heads})
+        self._note_of = {passage.id: note for note in notes for passage in note.passages}
+        self._connections = self._topics.connections()
+        self._finished = {
+            title_key(name)
+            for head in wiki.heads.values()
+            if not head.draft
+            for name in (head.title, *head.aliases)
+        }
+
+    def retrieve(self, job: Job) -> Job:
+        self._index.sync()
+        return job
+
+    def propose(self, job: Job) -> Paid:
+        by_note: dict[Note, list[Passage]] = defaultdict(list)
+        for passage in job.batch.passages():
+            if passage.id in self._note_of:
+                by_note[self._note_of[passage.id]].append(passage)
+        concepts = [self._concept(note, passages) for note, passages in by_note.items()]
+        return Paid(Answer(concepts + list(self._evidence(job.batch))), "offline", "", 0.0)
+
+    def _draft_title(self, title: str) -> str:
+        while title_key(title) in self._finished:
+            title += " notes"
+        return title
+
+    def _concept(self, note: Note, passages: list[Passage]) -> Proposal:
+        title = self._topics.title_of[note]
+        stands_alone = title == note.heading and not self._topics.is_shared(title)
+        edits = [_edit(p, _section(p, note, stands_alone)) for p in passages]
+        mentioned = self._topics.mentioned_in(note)[:_MOST_LINKS]
+        why = literal(f"comes up in “{note.heading}”")
+        related = [Related(self._draft_title(other), why) for other in mentioned]
+        return Proposal(
+            title=self._draft_title(title),
+            summary="" if stands_alone else self._summary(note, title),
+            tags=mentioned[:2] + [title] * self._topics.is_shared(title),
+            related=related + self._similar(note, title)[: _MOST_LINKS - len(related)],
+            edits=edits,
+        )
+
+    def _summary(self, note: Note, title: str) -> str:
+        headings = [
+            other.heading
+            for other, topic in self._topics.title_of.items()
+            if topic == title and other.date <= note.date
+        ]
+        return shorten("; ".join(list(dict.fromkeys(reversed(headings)))[:4]), 200)
+
+    def _similar(self, note: Note, title: str) -> list[Related]:
+        text = " ".join([note.title, *(p.text for p in note.passages if p.kind != "code")])
+        weights = self._index.weights(text)
+        best = (self._wiki.article(key) for key in self._index.ranked(weights, 3))
+        return [
+            Related(article.head.id, literal(f"has much in common with “{note.heading}”"))
+            for article in best
+            if article.head.title != title and _is_akin(article, note, weights)
+        ][:2]
+
+    def _evidence(self, batch: Batch) -> Iterator[Proposal]:
+        for (one, other), passage_ids in self._connections.items():
+            if passages := [p for p in batch.passages() if p.id in passage_ids][:2]:
+                yield Proposal(
+                    kind="connection",
+                    title=self._draft_title(f"{one} and {other}"),
+                    summary=f"Where the logs speak of {one} and {other} together.",
+                    related=[Related(self._draft_title(title)) for title in (one, other)],
+                    edits=[_edit(passage, EVIDENCE) for passage in passages],
+                )
+
+
+def _is_akin(article: Article, note: Note, weights: dict[str, float]) -> bool:
+    names = set(terms(" ".join([article.head.title, *article.head.aliases])))
+    body = set(terms(" ".join(block.plain for block in article.claims())))
+    shared = sum(weight for term, weight in weights.items() if term in body)
+    is_named = not names.isdisjoint(terms(note.subject))
+    return is_named and shared > _SAME_SUBJECT * sum(weights.values())
+
+
+def _section(passage: Passage, note: Note, stands_alone: bool) -> str:
+    """Conclusions go up front, to-do items apart from the facts, the rest under its note."""
+    label = fold(passage.label)
+    if re.match(r"(decision|lesson)s?( made| learned)?$", label):
+        return KEY_POINTS
+    if label == "action items":
+        return "Action Items"
+    if not stands_alone:
+        section = str(note.date) if not note.title and len(note.passages) == 1 else note.heading
+    elif _USUAL_LABELS.fullmatch(label):
+        section = "" if passage == note.passages[0] and passage.kind == "paragraph" else "Details"
+    else:
+        section = passage.label
+    return f"{section} notes" if is_listing(section) or fold(section) == fold(HISTORY) else section
+
+
+def _edit(passage: Passage, section: str) -> Edit:
+    text = passage.text
+    if passage.kind == "bullet":
+        text = "- " + text.replace("\n", "\n  ")
+    lines = passage.text.split("\n")
+    quoted = lines[1:-1] if passage.kind == "code" else lines
+    quote = " ".join(" ".join(quoted).split()[:24])
+    return Edit("add", section, None, text, [Cite(passage.id, quote)])

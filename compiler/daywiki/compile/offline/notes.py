@@ -1,0 +1,47 @@
+"""The stretches of a log that are filed as one."""
+
+import datetime
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from daywiki.wiki.markdown import parse_fragment, plain_text
+from daywiki.wiki.text import shorten
+from daywiki.wiki.values import Log, Passage
+
+_CLAUSE_END = re.compile(r"[.;:!?](?:\s|$)|\s[—–(]|[。；：]")
+_SPEAKER = re.compile(r"^(User|Assistant):\s*")
+
+
+@dataclass(frozen=True, eq=False)
+class Note:
+    date: datetime.date
+    title: str
+    """Its entry's own, if there is one."""
+    passages: list[Passage]
+    continues: bool = False
+    """In a journal: it stays with the note above unless it names a topic."""
+
+    @property
+    def subject(self) -> str:
+        """What it says that it is about."""
+        return self.title or self.passages[0].text[:400]
+
+    @property
+    def heading(self) -> str:
+        if self.title:
+            return shorten(self.title, 110)
+        opening = _SPEAKER.sub("", plain_text(parse_fragment(self.subject).tokens))
+        clause = _CLAUSE_END.search(opening, 20)
+        return shorten(opening[: clause.start()] if clause else opening, 80) or str(self.date)
+
+
+def notes_of(log: Log) -> Iterator[Note]:
+    """One for each entry. A journal has no headings, so there each passage stands alone."""
+    date = log.head.date or datetime.date.min
+    for entry in log.entries:
+        if entry.title or entry.time or any(passage.label for passage in entry.passages):
+            yield from [Note(date, entry.title, entry.passages)] * bool(entry.passages)
+        else:
+            for number, passage in enumerate(entry.passages):
+                yield Note(date, "", [passage], continues=number > 0)

@@ -1,0 +1,105 @@
+"""What each of the five operations does to an article."""
+
+import datetime
+
+from daywiki.compile.checks.candidate import Candidate
+from daywiki.compile.dating import block_span
+from daywiki.compile.pending import Batch, Moment, moments
+from daywiki.wiki.articles import parse_blocks
+from daywiki.wiki.editor import ArticleEditor, Text
+from daywiki.wiki.text import shorten
+from daywiki.wiki.values import DISPUTED, HISTORY, Block
+from daywiki.wiki.wiki import Wiki
+
+_LONGEST_QUOTE = 280
+_DISPUTE_MARK = f"**{DISPUTED}**"
+
+
+class Operations:
+    """Carries out edits that passed the checks."""
+
+    def __init__(self, editor: ArticleEditor, batch: Batch, wiki: Wiki) -> None:
+        self._editor, self._batch, self._wiki = editor, batch, wiki
+        self._added: set[str] = set()
+
+    def perform(self, edit: Candidate) -> None:
+        labels = [
+            self._editor.citation(
+                item.source.passage.id,
+                self._batch.log_id,
+                item.source.excerpt.time,
+                shorten(item.quote, _LONGEST_QUOTE),
+            )
+            for item in edit.evidence
+            if item.source
+        ]
+        block = edit.block
+        says_the_same = [new.hash for new in edit.new_blocks] == [block and block.hash]
+        if edit.op == "add" or block is None:
+            self._add(edit, labels)
+        elif edit.op == "confirm" or says_the_same:
+            self._confirm(block, edit, labels)
+        elif edit.op == "revise":
+            self._editor.replace(block, _texts(edit, self._editor.cites_of(block) + labels))
+        elif edit.op == "supersede":
+            self._supersede(block, edit, labels)
+        else:
+            self._dispute(block, edit, labels)
+
+    def _add(self, edit: Candidate, labels: list[str]) -> None:
+        """Text that the article has already is confirmed, not doubled."""
+        present = {block.hash: block for block in self._editor.kept_blocks() if block.is_claim}
+        texts = []
+        for new, text in zip(edit.new_blocks, _texts(edit, labels), strict=True):
+            if new.hash in present:
+                self._confirm(present[new.hash], edit, labels)
+            elif new.hash not in self._added:
+                texts.append(text)
+                self._added.add(new.hash)
+        if texts and edit.block:
+            self._editor.insert_after(edit.block, texts)
+        elif texts:
+            self._editor.append(edit.section, texts)
+
+    def _confirm(self, block: Block, edit: Candidate, labels: list[str]) -> None:
+        cited = tuple(self._editor.cites_of(block))
+        pairs = zip(edit.sources, labels, strict=True)
+        self._editor.cite(
+            block, [x for source, x in pairs if not source.passage.id.startswith(cited)]
+        )
+
+    def _supersede(self, block: Block, edit: Candidate, labels: list[str]) -> None:
+        logged = moments(self._wiki.log(self._batch.log_id))
+        new = max(logged.get(s.passage.id, Moment(edit.date, "24:00")) for s in edit.sources)
+        first, latest = block_span(block, self._editor.article, self._wiki, exact=True) or (
+            new,
+            new,
+        )
+        if new < latest:
+            self._record(edit.text, labels, new.date, (first if new < first else latest).date)
+        else:
+            self._record(block.text, self._editor.cites_of(block), first.date, new.date)
+            self._editor.replace(block, _texts(edit, labels))
+
+    def _record(
+        self, markdown: str, labels: list[str], since: datetime.date, until: datetime.date
+    ) -> None:
+        text = _introduced(f"{since} to {until}:", markdown.removeprefix(_DISPUTE_MARK).strip())
+        self._editor.append(HISTORY, [Text(text, labels, "- ")])
+
+    def _dispute(self, block: Block, edit: Candidate, labels: list[str]) -> None:
+        first, *others = _texts(edit, labels)
+        marked = _introduced(_DISPUTE_MARK, first.markdown.removeprefix(_DISPUTE_MARK).strip())
+        if all(kept.text != marked for kept in self._editor.kept_blocks()):
+            parts = [Text(part.text, labels) for part in parse_blocks(marked)]
+            self._editor.insert_after(block, parts + others)
+
+
+def _texts(edit: Candidate, labels: list[str]) -> list[Text]:
+    return [Text(block.text, labels, block.marker) for block in edit.new_blocks]
+
+
+def _introduced(words: str, markdown: str) -> str:
+    """Code, tables and quotations begin on a line of their own."""
+    runs_on = parse_blocks(markdown)[0].kind == "paragraph" if markdown else True
+    return f"{words} {markdown}" if runs_on else f"{words}\n\n{markdown}"

@@ -1,0 +1,125 @@
+"""Step 1: the entries that still need compiling, in batches that each fill one request."""
+
+import datetime
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from daywiki.wiki.text import json_size
+from daywiki.wiki.values import LABEL_LENGTH, Entry, Log, LogHead, Passage
+from daywiki.wiki.wiki import Wiki
+
+_MOST_ENTRIES = 8
+"""In one batch. More would leave each too few of the articles that a request shows."""
+_PASSAGE_OVERHEAD_BYTES = 16
+
+
+class Moment(NamedTuple):
+    """When something was logged. Later moments compare greater."""
+
+    date: datetime.date
+    time: str = ""
+    position: int = -1
+
+
+class Excerpt(Struct, frozen=True):
+    """The passages of one entry that go into one batch."""
+
+    entry_id: str
+    title: str
+    time: str
+    context: str
+    """The entry's opening words, where they are not among the passages."""
+    passages: list[Passage]
+
+
+class Batch(Struct, frozen=True):
+    log_id: str
+    date: datetime.date
+    excerpts: list[Excerpt]
+    ends_log: bool
+
+    def passages(self) -> list[Passage]:
+        return [passage for excerpt in self.excerpts for passage in excerpt.passages]
+
+    def passage_ids(self) -> list[str]:
+        return [passage.id for passage in self.passages()]
+
+    def labels(self) -> dict[str, str]:
+        """The short name that a request gives each passage, by id."""
+        ids = self.passage_ids()
+        uses = Counter(key[:LABEL_LENGTH] for key in ids)
+        return {key: key[:LABEL_LENGTH] if uses[key[:LABEL_LENGTH]] == 1 else key for key in ids}
+
+
+def pending(
+    wiki: Wiki, logs: Iterable[LogHead], is_pending: Callable[[str], bool], limit_bytes: int
+) -> Iterator[Batch]:
+    """Batches of the passages for which `is_pending` holds, in the order of their time."""
+    for head in logs:
+        if head.date and any(is_pending(key) for entry in head.passage_ids for key in entry):
+            groups = list(
+                _groups(_excerpts(wiki.log(head.id), is_pending, limit_bytes), limit_bytes)
+            )
+            for group in groups:
+                yield Batch(head.id, head.date, group, ends_log=group is groups[-1])
+
+
+def moments(log: Log) -> dict[str, Moment]:
+    """The moment of each passage, by id."""
+    date = log.head.date or datetime.date.min
+    return {
+        passage.id: Moment(date, time, passage.start)
+        for time, entry in _in_order(log)
+        for passage in entry.passages
+    }
+
+
+def size_of(passages: Iterable[Passage]) -> int:
+    return sum(
+        json_size(p.text) + 2 * p.text.count("\n") + _PASSAGE_OVERHEAD_BYTES for p in passages
+    )
+
+
+def _in_order(log: Log) -> list[tuple[str, Entry]]:
+    """An entry without a time follows the one above it."""
+    timed, time = [], ""
+    for entry in log.entries:
+        time = entry.time or time
+        timed.append((time, entry))
+    return sorted(timed, key=lambda pair: pair[0])
+
+
+def _excerpts(log: Log, is_pending: Callable[[str], bool], limit: int) -> Iterator[Excerpt]:
+    for _, entry in _in_order(log):
+        parts: list[list[Passage]] = []
+        room, label = 0, ""
+        for passage in (passage for passage in entry.passages if is_pending(passage.id)):
+            size = size_of([passage]) + (
+                json_size(passage.label[:100]) if passage.label != label else 0
+            )
+            if size > room:
+                parts.append([])
+                room = limit
+            parts[-1].append(passage)
+            room, label = room - size, passage.label
+        for part in parts:
+            opening = entry.passages[0]
+            is_left_out = opening.label == "Context" and opening != part[0]
+            yield Excerpt(entry.id, entry.title, entry.time, opening.text * is_left_out, part)
+
+
+def _groups(excerpts: Iterable[Excerpt], limit: int) -> Iterator[list[Excerpt]]:
+    group: list[Excerpt] = []
+    room = limit
+    for excerpt in excerpts:
+        size = size_of(excerpt.passages)
+        if group and (size > room or len(group) == _MOST_ENTRIES):
+            yield group
+            group, room = [], limit
+        group.append(excerpt)
+        room -= size
+    if group:
+        yield group

@@ -1,0 +1,110 @@
+"""Turns a job and what was retrieved for it into a request that stays within the budget."""
+
+import json
+from functools import cached_property
+
+import jinja2
+import msgspec
+
+from daywiki.compile.answer import Answer
+from daywiki.compile.job import Job, ListedArticle, Rejection, Request, ShownArticle
+from daywiki.compile.retrieve import Retriever
+from daywiki.errors import DaywikiError
+from daywiki.models.schema import schema_for
+from daywiki.wiki.markdown import outer_units, parse_document, plain_text
+from daywiki.wiki.templates import shipped_templates, template_folders
+from daywiki.wiki.text import decode, fold, json_size, shorten
+from daywiki.wiki.wiki import Wiki
+
+_ENVELOPE_BYTES = 4000
+"""What a client adds around the prompts and the schema."""
+_PASSAGE_SHARE = 0.36
+_FAILED_SHARE = 0.3
+
+
+class Prompter:
+    def __init__(self, wiki: Wiki) -> None:
+        self._wiki = wiki
+        self.budget_bytes = wiki.settings.compile.request_kb * 1000
+        self.own_rules = editorial_rules(decode(wiki.read("AGENTS.md") or b""))
+        self._templates = jinja2.Environment(
+            loader=jinja2.FileSystemLoader(template_folders(wiki.root), encoding="utf-8-sig"),
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        self._templates.filters["shorten"] = shorten
+
+    @cached_property
+    def system(self) -> str:
+        built_in = decode((shipped_templates() / "init" / "AGENTS.md").read_bytes())
+        rules = self.own_rules or editorial_rules(built_in)
+        return self._render("system", rules=rules, language=self._wiki.settings.compile.language)
+
+    @cached_property
+    def room(self) -> int:
+        """The bytes that the prompt may take."""
+        schema = json.dumps(schema_for(Answer))
+        room = self.budget_bytes - _ENVELOPE_BYTES - json_size(self.system) - len(schema)
+        if room < self.budget_bytes // 3:
+            raise DaywikiError(
+                "The Editorial rules in AGENTS.md leave too little of a request for the logs. "
+                "Shorten them, or raise `compile.request_kb` in daywiki.toml."
+            )
+        return room
+
+    @property
+    def passage_bytes(self) -> int:
+        return int(self.room * _PASSAGE_SHARE)
+
+    def request(self, job: Job, retriever: Retriever) -> Request:
+        job = msgspec.structs.replace(job, failed=self._fitting(job.failed))
+        room = self.room - json_size(self._prompt(job, [], []))
+        while room > 0:
+            shown, listed = retriever.retrieve(job, room)
+            while shown and json_size(self._prompt(job, shown, [])) > self.room + 2000:
+                shown.pop()
+            prompt = self._prompt(job, shown, listed)
+            if (excess := json_size(prompt) - self.room) <= 0:
+                return Request(self.system, prompt, shown)
+            room -= excess + 500
+        raise DaywikiError(
+            f"A passage of {job.batch.log_id}.md does not fit in a request. "
+            "Raise `compile.request_kb` in daywiki.toml."
+        )
+
+    def _fitting(self, failed: list[Rejection]) -> list[Rejection]:
+        while json_size(self._render("failed", failed=failed)) > self.room * _FAILED_SHARE:
+            failed = failed[: len(failed) * 9 // 10]
+        return failed
+
+    def _prompt(self, job: Job, shown: list[ShownArticle], listed: list[ListedArticle]) -> str:
+        return self._render(
+            "request",
+            batch=job.batch,
+            labels=job.batch.labels(),
+            used=set(job.used),
+            failed=job.failed,
+            shown=shown,
+            listed=listed,
+        )
+
+    def _render(self, name: str, **values: object) -> str:
+        try:
+            return self._templates.get_template(f"prompts/compile-{name}.md").render(values)
+        except jinja2.TemplateError as error:
+            raise DaywikiError(f"templates/prompts/compile-{name}.md: {error}") from error
+
+
+def editorial_rules(agents_md: str) -> str:
+    """The text under the heading "Editorial rules", with its subsections."""
+    document = parse_document(agents_md)
+    headings = [unit for unit in outer_units(document) if unit.kind == "heading"]
+    for heading in headings:
+        if fold(plain_text(heading.tokens)).rstrip(":") == "editorial rules":
+            level = heading.tokens[0].tag
+            ends = (
+                h.start for h in headings if h.start > heading.start and h.tokens[0].tag <= level
+            )
+            return "\n".join(document.lines[heading.end : next(ends, None)]).strip()
+    return ""

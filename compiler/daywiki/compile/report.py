@@ -1,0 +1,55 @@
+"""What a compile tells its caller, while it runs and afterwards."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct, field
+
+from daywiki.compile.apply import Outcome
+from daywiki.compile.job import Job
+
+
+class Listener:
+    """Override these to follow a compile."""
+
+    def notice(self, message: str) -> None:
+        pass
+
+    def progress(self, log_id: str, done: int, total: int) -> None:
+        pass
+
+
+class LeftOut(Struct):
+    article: str
+    text: str
+    reason: str
+
+
+class CompileReport(Struct):
+    logs: list[str] = field(default_factory=list)
+    created: list[str] = field(default_factory=list)
+    updated: list[str] = field(default_factory=list)
+    entries: int = 0
+    rejected: int = 0
+    requests: int = 0
+    cost_usd: float | None = 0.0
+    remaining: int = 0
+    """Entries that this run was to compile, and did not finish."""
+    stopped: Literal["cap", "answer", "error"] | None = None
+    message: str = ""
+    left_out: list[LeftOut] = field(default_factory=list)
+
+    def add(self, job: Job, outcome: Outcome) -> None:
+        self.logs = list(dict.fromkeys([*self.logs, f"{job.batch.log_id}.md"]))
+        self.created += outcome.created
+        self.updated += [k for k in outcome.updated if k not in self.created + self.updated]
+        self.left_out += [
+            LeftOut(r.article_id or r.proposal.target or r.proposal.title, r.edit.text, r.reason)
+            for r in outcome.left_out
+        ]
+        self.rejected = len(self.left_out)
+
+
+def count_entries(jobs: Sequence[Job]) -> int:
+    """A long entry is spread over several jobs, and counts once."""
+    return len({excerpt.entry_id for job in jobs for excerpt in job.batch.excerpts})

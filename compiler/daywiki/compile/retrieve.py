@@ -1,0 +1,177 @@
+"""Step 2: the articles and blocks that a batch may touch, as many as fit."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import zip_longest
+
+from daywiki.compile.dating import block_span
+from daywiki.compile.job import Job, ListedArticle, ShownArticle, ShownBlock
+from daywiki.compile.pending import Excerpt
+from daywiki.search.index import ArticleIndex
+from daywiki.search.terms import terms
+from daywiki.wiki.ledger import Ledger
+from daywiki.wiki.text import json_size, shorten
+from daywiki.wiki.values import LABEL_LENGTH, Article, Block
+from daywiki.wiki.wiki import Wiki
+
+SHOWN_ARTICLES = 15
+LISTED_ARTICLES = 45
+
+_LISTED_SHARE = 0.3
+_OUTLINE_SHARE = 0.35
+_LONGEST_BLOCK = 1800
+_QUERY_CHARACTERS = 1500
+_AUTHOR_NOTES = {"person": ["by the owner"], "adopted": ["no revise"]}
+
+
+@dataclass
+class _Found:
+    article: Article
+    blocks: list[Block]
+    """Those that a model may see."""
+    weights: dict[str, float]
+    urgent: set[str] = field(default_factory=set)
+    """Hashes of blocks that go in before all others."""
+    stale: set[str] = field(default_factory=set)
+
+
+class Retriever:
+    def __init__(self, wiki: Wiki, ledger: Ledger) -> None:
+        self._wiki, self._ledger = wiki, ledger
+        self.index = ArticleIndex(wiki)
+
+    def retrieve(self, job: Job, room: int) -> tuple[list[ShownArticle], list[ListedArticle]]:
+        """Articles with blocks, and further ones by title, in about `room` bytes."""
+        self.index.sync()
+        found = list(self._candidates(job))
+        required = sum(bool(item.urgent) for item in found)
+        detailed: list[_Found] = []
+        outlines = 0
+        for item in found[: max(SHOWN_ARTICLES, required)]:
+            outlines += _article_size(self._shown(item, []))
+            if outlines > room * _OUTLINE_SHARE and not item.urgent:
+                break
+            detailed.append(item)
+        listed, listed_size = [], 0
+        for item in found[len(detailed) :][:LISTED_ARTICLES]:
+            head = item.article.head
+            line = ListedArticle(head.id, shorten(head.title, 100), shorten(head.description, 110))
+            listed_size += json_size(line.id + line.title + line.summary) + 8
+            if listed_size > room * _LISTED_SHARE:
+                break
+            listed.append(line)
+        return self._with_blocks(detailed, room - outlines - listed_size), listed
+
+    def _candidates(self, job: Job) -> Iterator[_Found]:
+        """First what failed edits or edited passages point at, then each entry's best in turn."""
+        queries = [self.index.weights(text) for e in job.batch.excerpts for text in _queries(e)]
+        everything = {term: weight for query in queries for term, weight in query.items()}
+        vanished = self._vanished(job.batch.log_id)
+        targets = [rejection.article_id for rejection in job.failed]
+        ranking = dict.fromkeys([*targets, *self.index.citing(vanished)], everything)
+        limit = SHOWN_ARTICLES + LISTED_ARTICLES
+        for rank in zip_longest(*(self.index.ranked(query, 2 * limit) for query in queries)):
+            for article_id, query in zip(rank, queries, strict=True):
+                ranking.setdefault(article_id, query)
+        for article_id, weights in ranking.items():
+            if limit and article_id in self._wiki.heads:
+                item = self._found(self._wiki.article(article_id), weights, vanished)
+                if article_id in targets:
+                    named = tuple(filter(None, (r.edit.block for r in job.failed)))
+                    item.urgent |= {"", *(b.hash for b in item.blocks if block_id(b) in named)}
+                if item.blocks or not item.article.head.draft:
+                    limit -= 1
+                    yield item
+
+    def _vanished(self, log_id: str) -> set[str]:
+        """Passages that were compiled, and have been edited or removed since."""
+        known = {key for record in self._ledger.of_log(log_id) for key in record.passages}
+        head = self._wiki.log_heads.get(log_id)
+        return known.difference(*(head.passage_ids if head else []))
+
+    def _found(self, article: Article, weights: dict[str, float], vanished: set[str]) -> _Found:
+        distinct = {block.hash: block for block in reversed(article.claims())}
+        blocks = [b for b in distinct.values() if self._ledger.author(b) != "draft"]
+        blocks.sort(key=lambda block: block.start)
+        labels = {key[:LABEL_LENGTH] for key in vanished}
+        stale = {b.hash for b in blocks if any(c[:LABEL_LENGTH] in labels for c in b.cites)}
+        return _Found(article, blocks, weights, set(stale), stale)
+
+    def _with_blocks(self, detailed: list[_Found], room: int) -> list[ShownArticle]:
+        """Every article gets its lead and best blocks before any gets many."""
+        queue = [
+            (0 if block.hash in item.urgent else (1 + turn) * (3 + rank), rank, block)
+            for rank, item in enumerate(detailed)
+            for turn, block in enumerate(_best_first(item))
+        ]
+        chosen: list[list[tuple[int, ShownBlock]]] = [[] for _ in detailed]
+        for _, rank, block in sorted(queue, key=lambda entry: entry[:2]):
+            if room < 0.5 * min(len(block.text), _LONGEST_BLOCK):
+                continue
+            shown = self._shown_block(block, detailed[rank])
+            size = json_size(shown.text + " ".join(shown.notes)) + 2 * shown.text.count("\n") + 20
+            if size <= room:
+                chosen[rank].append((block.start, shown))
+                room -= size
+        return [
+            self._shown(item, [shown for _, shown in sorted(blocks, key=lambda pair: pair[0])])
+            for item, blocks in zip(detailed, chosen, strict=True)
+        ]
+
+    def _shown_block(self, block: Block, item: _Found) -> ShownBlock:
+        span = block_span(block, item.article, self._wiki)
+        is_cut = len(block.text) > _LONGEST_BLOCK
+        notes = [str(span[1].date)] if span else []
+        notes += _AUTHOR_NOTES.get(self._ledger.author(block), [])
+        notes += ["cut short"] * is_cut + ["its source was edited"] * (block.hash in item.stale)
+        text = block.text[: _LONGEST_BLOCK // 3] + " …" if is_cut else block.text
+        return ShownBlock(block_id(block), block.hash, block.section, text, notes, is_cut)
+
+    def _shown(self, item: _Found, blocks: list[ShownBlock]) -> ShownArticle:
+        head = item.article.head
+        sections = dict.fromkeys(block.section for block in item.blocks if block.section)
+        listings = [block for block in item.article.blocks if not block.is_claim]
+        links = (link.name for block in listings for link in block.links)
+        return ShownArticle(
+            head.id,
+            shorten(head.title, 300),
+            shorten(head.summary, 300),
+            [shorten(tag, 40) for tag in head.tags[:6]],
+            [shorten(alias, 60) for alias in head.aliases[:3]],
+            [shorten(section, 100) for section in sections][:12],
+            [name for name in dict.fromkeys(links) if name in self._wiki.heads][:3],
+            blocks,
+            len(item.blocks) - len(blocks),
+        )
+
+
+def block_id(block: Block) -> str:
+    """The same in both rounds, however the blocks around it change."""
+    return f"b{block.hash[:6]}"
+
+
+def _queries(excerpt: Excerpt) -> Iterator[str]:
+    """The entry, in stretches short enough to be about one thing."""
+    opening = text = f"{excerpt.title} {excerpt.context}"
+    for passage in excerpt.passages:
+        if len(text) > _QUERY_CHARACTERS:
+            yield text
+            text = opening
+        text += f" {passage.text}"
+    yield text
+
+
+def _best_first(item: _Found) -> list[Block]:
+    def score(block: Block) -> float:
+        if block is item.blocks[0]:
+            return math.inf
+        shared = sum(item.weights.get(term, 0) for term in set(terms(block.plain)))
+        return shared / math.sqrt(len(block.plain) + 100)
+
+    return sorted(item.blocks, key=score, reverse=True)
+
+
+def _article_size(article: ShownArticle) -> int:
+    names = [article.id, article.title, article.summary, *article.tags, *article.aliases]
+    return json_size(", ".join([*names, *article.links, *article.outline, *article.outline])) + 110

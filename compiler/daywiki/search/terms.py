@@ -1,0 +1,45 @@
+"""Cuts text in any script into the terms that search compares."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = re.compile(rf"[{UNSPACED}]+|(?:(?![{UNSPACED}])[\w\u0900-\u0963])+(?:\+\+|#(?!\w))?")
+_IDENTIFIER_PART = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|\d+")
+_ENGLISH, _RUSSIAN = Stemmer.Stemmer("english"), Stemmer.Stemmer("russian")
+
+_STOP_WORDS = """
+a about after again against all also am an and any are as at be because been before being between
+both but by can could did do does doing done down during each few for from had has have having he
+her here him his how i if in into is it its just may me might more most must my no nor not now of
+off on once only or other our out over own s same she should so some such t than that the their
+them then there these they this those through to too under until up us very via vs was we were what
+when where whether which while who why will with without would yet you your
+а без бы был была были было быть в во вот все всё для до его её если есть еще ещё же за и из или их
+к как ко когда ли между мы на над не него нет ни но о об он она они от перед по под после при про с
+со так там то только у уже через что чтобы это этот я
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+
+def terms(text: str) -> list[str]:
+    """Stems. An identifier counts whole and in parts; Chinese and the like count in pairs."""
+    words = _WORD.findall(unicodedata.normalize("NFKC", text))
+    return [term for word in words for term in _terms_of(word)]
+
+
+@lru_cache(maxsize=200_000)
+def _terms_of(word: str) -> tuple[str, ...]:
+    if re.match(f"[{UNSPACED}]", word):
+        return tuple(word[start : start + 2] for start in range(max(1, len(word) - 1)))
+    parts = _IDENTIFIER_PART.findall(word) if word.isascii() else word.split("_")
+    forms = [word.replace("_", ""), *(parts if len(parts) > 1 else [])]
+    folded = (form.casefold().replace("ё", "е") for form in forms if 0 < len(form) <= 60)
+    return tuple(
+        (_ENGLISH if form.isascii() else _RUSSIAN).stemWord(form)
+        for form in folded
+        if form not in STOP_WORDS
+    )

@@ -1,0 +1,101 @@
+"""Takes over a wiki that claude-memory-compiler made, without changing its files."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+
+import msgspec
+
+from daywiki.errors import DaywikiError
+from daywiki.wiki.ledger import FORMAT_VERSION, Ledger, Record, Written, mark, now
+from daywiki.wiki.names import title_key
+from daywiki.wiki.text import decode
+from daywiki.wiki.values import Article
+from daywiki.wiki.wiki import COMPILE_LOG_PATH, Wiki
+
+_STATE_PATH = "scripts/state.json"
+_LOG_PATH = re.compile(r"daily[/\\][^\n\[\]|,`]+?(?:\.md|(?=[\]|,`]|[ \t]*$))", re.MULTILINE)
+_COMPILE_HEADING = re.compile(r"^## \[.*\] compile \| (?:Daily Log:? )?(.+)", re.MULTILINE)
+
+
+class _Ingested(msgspec.Struct):
+    hash: str = ""
+
+
+class _State(msgspec.Struct):
+    ingested: dict[str, _Ingested] = msgspec.field(default_factory=dict)
+
+
+def open_ledger(wiki: Wiki, *, writing: bool = False) -> Ledger:
+    """The ledger, with what an adoption finds. `writing`, under the lock, records that."""
+    ledger = Ledger(wiki)
+    if not ledger.records and (records := _adoption(wiki)):
+        if writing:
+            wiki.writer.commit([ledger.appending(records)])
+        for record in records:
+            ledger.take(record)
+    return ledger
+
+
+def _adoption(wiki: Wiki) -> list[Record]:
+    """Nothing where no log was ever compiled: the articles of such a wiki are a person's."""
+    state = wiki.read(_STATE_PATH)
+    compiled_lines = _by_names(wiki) if state is None else _by_hashes(wiki, state)
+    if not compiled_lines and state is None:
+        return []
+    articles = {article.head.id: _found_in(article) for article in wiki.articles()}
+    records = [Record(FORMAT_VERSION, "adopt", now(), articles=articles)]
+    for log_id, lines in sorted(compiled_lines.items()):
+        passages = [p.id for p in wiki.log(log_id).passages() if lines is None or p.end <= lines]
+        records.append(Record(FORMAT_VERSION, "adopt", now(), log_id, passages=passages))
+    return records
+
+
+def _found_in(article: Article) -> Written:
+    head = article.head
+    return Written(
+        blocks=[block.hash for block in article.claims()],
+        marks=[
+            mark("name", title_key(head.title)),
+            *(mark("alias", alias) for alias in head.aliases),
+            *(mark("tag", tag) for tag in head.tags),
+        ],
+    )
+
+
+def _by_names(wiki: Wiki) -> dict[str, int | None]:
+    compile_log = decode(wiki.read(COMPILE_LOG_PATH) or b"")
+    names = {*_LOG_PATH.findall(compile_log), *_COMPILE_HEADING.findall(compile_log)}
+    names.update(source for head in wiki.heads.values() for source in head.sources)
+    targets = filter(None, (wiki.resolver.find(name) for name in names))
+    return {target.id: None for target in targets if target.kind == "log"}
+
+
+def _by_hashes(wiki: Wiki, state: bytes) -> dict[str, int | None]:
+    try:
+        ingested = msgspec.json.decode(decode(state), type=_State).ingested
+    except msgspec.DecodeError as error:
+        raise DaywikiError(
+            f"{_STATE_PATH}: {error}. Mend it, or move it away to adopt the wiki from log.md."
+        ) from error
+    compiled: dict[str, int | None] = {}
+    for name, known in ingested.items():
+        target = wiki.resolver.find(name if name.startswith("daily") else f"daily/{name}")
+        if target and target.kind == "log":
+            prefixes = _prefix_hashes(wiki.read(target.path) or b"")
+            if lines := next((n for n, found in prefixes if found == known.hash), None):
+                compiled[target.id] = lines
+    return compiled
+
+
+def _prefix_hashes(data: bytes) -> Iterator[tuple[int, str]]:
+    """The hash up to each line: a log may have grown since, and git may change its line ends."""
+    lines = data.splitlines(keepends=True)
+    for line_end in (None, b"\n", b"\r\n"):
+        running = hashlib.sha256()
+        for number, line in enumerate(lines, 1):
+            bare = line.rstrip(b"\r\n")
+            running.update(bare)
+            yield number, running.hexdigest()[:16]
+            running.update(line_end or line[len(bare) :])
+            yield number, running.hexdigest()[:16]

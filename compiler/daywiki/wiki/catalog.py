@@ -1,0 +1,110 @@
+"""index.md and log.md, which code keeps. Whatever else people wrote in them stays."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from daywiki.wiki.syntax import WIKILINK
+from daywiki.wiki.text import Splice, TextFile, fold, one_line, shorten
+from daywiki.wiki.values import Head, Link
+from daywiki.wiki.wiki import COMPILE_LOG_PATH, INDEX_PATH, Wiki
+from daywiki.wiki.writer import Change
+from daywiki.wiki.writing import literal, wikilink
+
+_COLUMNS = ["Article", "Summary", "Compiled From", "Updated"]
+_TABLE_HEAD = [f"| {' | '.join(_COLUMNS)} |", "|---|---|---|---|"]
+EMPTY_INDEX = "\n".join(["# Knowledge Base Index", "", *_TABLE_HEAD, ""]).encode()
+EMPTY_COMPILE_LOG = b"# Build Log\n"
+
+_CELL_EDGE = re.compile(r"(?<!\\)\|(?![^\[\]]*\]\])")
+_MARKDOWN_LINK = re.compile(r"\]\(([^()]+)\)")
+_SOURCES_SHOWN = 3
+
+
+def updating_index(wiki: Wiki, changed: Mapping[str, Head]) -> Change:
+    """Renews the rows of `changed`, and adds a row for every article that has none."""
+    before = wiki.read(INDEX_PATH)
+    file = TextFile(before or EMPTY_INDEX)
+    heads = wiki.heads | dict(changed)
+    splices, listed = [], set()
+    table_end, table_columns = None, _COLUMNS
+    for number, columns, cells in _rows(file.lines):
+        if {"article", "summary"} <= set(map(fold, columns)):
+            table_end, table_columns = number + 1, columns
+        article_id = _article_in(cells[0], wiki, heads)
+        listed.add(article_id)
+        if (head := changed.get(article_id)) and len(cells) == len(columns):
+            renewed = [] if head.redirect else [_renewed(cells, columns, head, wiki)]
+            splices.append(Splice(number, number + 1, renewed))
+    missing = [
+        _row([_cell(column, head) for column in table_columns])
+        for article_id, head in sorted(heads.items())
+        if article_id not in listed and not head.redirect
+    ]
+    if missing and table_end is None:
+        missing = ["", *_TABLE_HEAD, *missing]
+    end = table_end or len(file.lines)
+    return Change(INDEX_PATH, before, file.spliced([*splices, Splice(end, end, missing)]))
+
+
+def appending_to_log(
+    wiki: Wiki, subject: str, at: str, lines: Sequence[str], *, continues: bool
+) -> Change:
+    """A section `compile | subject`. With `continues`, more lines for it, if it is the last."""
+    before = wiki.read(COMPILE_LOG_PATH)
+    file = TextFile(before or EMPTY_COMPILE_LOG)
+    heading = next((line for line in reversed(file.lines) if line.startswith("## ")), "")
+    if not (continues and heading.endswith(f"] compile | {subject}")):
+        lines = ["", f"## [{at}] compile | {subject}", "", f"- Source: {subject}", *lines]
+    return Change(COMPILE_LOG_PATH, before, file.appended(list(lines)))
+
+
+def _rows(lines: list[str]) -> Iterator[tuple[int, list[str], list[str]]]:
+    """Each table line below a header, with the header's cells and its own."""
+    columns: list[str] = []
+    for number, line in enumerate(lines):
+        if not line.lstrip().startswith("|"):
+            columns = []
+            continue
+        cells = _CELL_EDGE.split(line.strip().removesuffix("|"))[1:] or [""]
+        if columns:
+            yield number, columns, cells
+        else:
+            columns = cells
+
+
+def _article_in(cell: str, wiki: Wiki, heads: Mapping[str, Head]) -> str:
+    if found := WIKILINK.search(cell):
+        link: Link | None = Link.from_wikilink(found[2])
+    else:
+        link = Link.from_url(found[1]) if (found := _MARKDOWN_LINK.search(cell)) else None
+    if link is None or link.name in heads:
+        return link.name if link else ""
+    target = wiki.resolver.find(link.name)
+    return target.id if target else ""
+
+
+def _renewed(cells: list[str], columns: list[str], head: Head, wiki: Wiki) -> str:
+    """A summary that did not come from the article is someone's own, and stays."""
+    earlier = wiki.heads.get(head.id, head)
+    renewed = []
+    for column, cell in zip(columns, cells, strict=True):
+        is_derived = fold(column) in ("compiled from", "updated") or (
+            fold(column) == "summary" and one_line(cell) in ("", _cell(column, earlier))
+        )
+        renewed.append((_cell(column, head) if is_derived else cell.strip()).ljust(len(cell) - 2))
+    return _row(renewed)
+
+
+def _cell(column: str, head: Head) -> str:
+    sources = head.sources[:_SOURCES_SHOWN]
+    more = f" and {len(head.sources) - len(sources)} more" if head.sources != sources else ""
+    return {
+        "article": wikilink(head.id),
+        "summary": literal(shorten(head.description or head.title, 240)),
+        "compiled from": literal(", ".join(sources)) + more,
+        "updated": str(head.updated or head.created or ""),
+    }.get(fold(column), "").replace("|", "\\|")
+
+
+def _row(cells: list[str]) -> str:
+    return f"| {' | '.join(cells)} |"

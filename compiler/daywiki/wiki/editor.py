@@ -1,0 +1,254 @@
+"""Edits one article in place, leaving every other byte alone."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from daywiki.errors import DaywikiError
+from daywiki.wiki.articles import parse_article, parse_blocks
+from daywiki.wiki.layout import Layout, Piece, Role
+from daywiki.wiki.markdown import parse_document
+from daywiki.wiki.text import Splice, TextFile, decode, fold
+from daywiki.wiki.values import (
+    DETAILS,
+    EVIDENCE,
+    HISTORY,
+    KEY_POINTS,
+    LABEL_LENGTH,
+    RELATED,
+    SOURCES,
+    Article,
+    Block,
+    Heading,
+)
+from daywiki.wiki.writing import literal, wikilink
+
+_OPENING_SECTIONS = ("Summary", "The Connection", "Key Insight", KEY_POINTS, EVIDENCE, DETAILS)
+_CLOSING_SECTIONS = (HISTORY, RELATED, SOURCES, "Sources Consulted")
+_BULLET_SECTIONS = {fold(name) for name in (KEY_POINTS, EVIDENCE, *_CLOSING_SECTIONS)}
+_LINE_TAIL = re.compile(r"(\s\^[\w-]+)?\s*$")
+
+# The order of pieces that meet at one line.
+_FENCE_END, _CITATIONS, _AFTER_BLOCK, _SECTION_END, _NEW_SECTION, _FOOTNOTES, _IN_PLACE = range(7)
+
+
+class UnsafeEdit(DaywikiError):
+    """The edited file would not read as intended, so it must not be written."""
+
+
+class Text(NamedTuple):
+    """One block to write."""
+
+    markdown: str
+    cites: Sequence[str] = ()
+    marker: str = ""
+    """Makes it a bullet even where its neighbours are none."""
+
+
+class ArticleEditor:
+    """Collects edits against the article as it was read; `result` makes them all at once."""
+
+    def __init__(self, article_id: str, data: bytes) -> None:
+        document = parse_document(decode(data))
+        self.article = parse_article(article_id, document)
+        self.frontmatter = document.frontmatter
+        try:
+            self._file = TextFile(data)
+        except UnicodeError as error:
+            raise UnsafeEdit(f"it is not valid text ({error})") from error
+        self._layout = Layout(self._roles())
+        self._field_splices: list[Splice] = []
+        self._new_sections: dict[str, tuple[int, tuple[int, ...]]] = {}
+        self._filled: set[Heading | None] = set()
+        self._removed: list[Block] = []
+        self._added_cites: dict[int, list[str]] = {}
+        self._expected: list[Block] = []
+        self._used_labels: set[str] = set()
+        self._quotes = {label: cited.quote for label, cited in self.article.citations.items()}
+        self._passages: dict[str, str] = {}
+        self._footnotes: dict[str, str] = {}
+
+    def citation(self, passage_id: str, log_id: str, time: str, quote: str) -> str:
+        """The label for this quote. Another quote or passage with the same label lengthens it."""
+        written = literal(quote)
+        plain = parse_blocks(f'"{written}"')[0].plain[1:-1]
+        label = passage_id
+        for length in range(LABEL_LENGTH, len(passage_id) + 1):
+            label = passage_id[:length]
+            if label not in self._quotes:
+                self._quotes[label], self._passages[label] = plain, passage_id
+                when = f", {time}" if time else ""
+                self._footnotes[label] = f'[^{label}]: {wikilink(log_id)}{when}: "{written}"'
+                break
+            if plain in self._quotes[label] and self._is_label_of(label, passage_id, log_id):
+                break
+        return label
+
+    def cite(self, block: Block, labels: Sequence[str]) -> None:
+        self._added_cites.setdefault(block.start, []).extend(labels)
+
+    def cites_of(self, block: Block) -> list[str]:
+        return list(dict.fromkeys(block.cites + self._added_cites.get(block.start, [])))
+
+    def kept_blocks(self) -> list[Block]:
+        removed = {block.start for block in self._removed}
+        return [block for block in self.article.blocks if block.start not in removed]
+
+    def remove(self, block: Block) -> None:
+        self._removed.append(block)
+        self._layout.remove(block.start, block.end)
+
+    def replace(self, block: Block, texts: Sequence[Text]) -> None:
+        self.remove(block)
+        self._filled.add(self._heading_above(block))
+        self._put(block.start, (_IN_PLACE,), texts, block.marker)
+
+    def insert_after(self, block: Block, texts: Sequence[Text]) -> None:
+        self._filled.add(self._heading_above(block))
+        self._put(block.end, (_AFTER_BLOCK,), texts, block.marker)
+
+    def append(self, section: str, texts: Sequence[Text]) -> None:
+        """At the end of a section, which is made if it is missing. No name means the lead."""
+        marker = "- " if fold(section) in _BULLET_SECTIONS else ""
+        heading = self._heading_named(section)
+        if section and not heading:
+            self._put(*self._new_section(section), texts, marker)
+            return
+        self._filled.add(heading)
+        blocks = self._blocks_under(heading)
+        end = max([heading.end if heading else self.frontmatter.end, *(b.end for b in blocks)])
+        own_marker = blocks[-1].marker if blocks and marker else ""
+        self._put(end, (_SECTION_END,), texts, own_marker or marker)
+
+    @property
+    def changes_text(self) -> bool:
+        return bool(self._expected or self._removed or any(self._added_cites.values()))
+
+    def change_fields(self, *splices: Splice) -> None:
+        """Takes what the methods of `frontmatter` give."""
+        self._field_splices += splices
+
+    def result(self) -> tuple[bytes, Article]:
+        """The new file, and what it reads as. Call it once."""
+        for line, fence in self.article.open_fences:
+            if not any(block.start < line <= block.end for block in self._removed):
+                self._layout.insert(line, Piece((_FENCE_END,), "fence end", [fence]))
+        self._write_citations()
+        self._drop_emptied_headings()
+        fields = self._field_splices
+        if fields and not self.frontmatter.end:
+            fields = [Splice(0, 0, ["---", *(x for f in fields for x in f.lines), "---", ""])]
+        data = self._file.spliced([*fields, *self._layout.splices()])
+        edited = parse_article(self.article.head.id, parse_document(decode(data)))
+        self._verify(edited)
+        return data, edited
+
+    def _roles(self) -> list[Role]:
+        roles: list[Role] = ["text" if line.strip() else "blank" for line in self._file.lines]
+        for block in self.article.blocks:
+            if block.marker:
+                roles[block.start] = roles[block.end - 1] = "bullet"
+        for citation in self.article.citations.values():
+            roles[citation.start] = roles[citation.end - 1] = "footnote"
+        return roles
+
+    def _is_label_of(self, label: str, passage_id: str, log_id: str) -> bool:
+        if label in self._passages:
+            return self._passages[label] == passage_id
+        return self.article.citations[label].log.removesuffix(".md") == log_id
+
+    def _put(self, line: int, rank: tuple[int, ...], texts: Sequence[Text], marker: str) -> None:
+        for text in texts:
+            kind = parse_blocks(text.markdown)[0].kind
+            own_marker = (marker if kind == "paragraph" else "") or text.marker
+            lines = _indented(text.markdown.split("\n"), own_marker)
+            block = parse_blocks("\n".join(lines))[0]
+            if text.cites and block.citation_line is None:
+                lines += ["", _marks(text.cites)]
+            elif text.cites and block.citation_line is not None:
+                lines[block.citation_line] = _cited(lines[block.citation_line], text.cites)
+            self._expected.append(block)
+            self._used_labels.update(text.cites)
+            self._layout.insert(line, Piece(rank, "bullet" if own_marker else "text", lines))
+
+    def _heading_named(self, section: str) -> Heading | None:
+        headings = self.article.headings
+        has_title = bool(headings) and headings[0].level == 1
+        if not section:
+            return headings[0] if has_title and not self._blocks_under(None) else None
+        wanted = fold(section.replace("`", ""))
+        named = [heading for heading in headings[has_title:] if fold(heading.text) == wanted]
+        return min(named, key=lambda heading: heading.level, default=None)
+
+    def _heading_above(self, block: Block) -> Heading | None:
+        return next((h for h in reversed(self.article.headings) if h.start < block.start), None)
+
+    def _blocks_under(self, heading: Heading | None) -> list[Block]:
+        start = heading.end if heading else 0
+        end = next((h.start for h in self.article.headings if h.start >= start), float("inf"))
+        return [block for block in self.article.blocks if start <= block.start < end]
+
+    def _new_section(self, name: str) -> tuple[int, tuple[int, ...]]:
+        if fold(name) not in self._new_sections:
+            order, article = _section_order(name), self.article
+            later = (h for h in article.headings if h.level == 2 and _section_order(h.text) > order)
+            ends = [b.end for b in article.blocks] + [h.end for h in article.headings]
+            line = next((h.start for h in later), max(ends, default=self.frontmatter.end))
+            rank = (_NEW_SECTION, order, len(self._new_sections))
+            self._layout.insert(line, Piece(rank, "text", [f"## {literal(name)}"]))
+            self._new_sections[fold(name)] = line, rank
+        return self._new_sections[fold(name)]
+
+    def _write_citations(self) -> None:
+        for block in self.kept_blocks():
+            self._used_labels.update(self.cites_of(block))
+            added, line = self.cites_of(block)[len(block.cites) :], block.citation_line
+            if added and line is None:
+                self._layout.insert(block.end, Piece((_CITATIONS,), "text", [_marks(added)]))
+            elif added and line is not None:
+                self._layout.change(line, _cited(self._file.lines[line], added))
+        for label in {label for b in self._removed for label in b.cites} - self._used_labels:
+            if unused := self.article.citations.get(label):
+                self._layout.remove(unused.start, unused.end)
+        if notes := [note for label, note in self._footnotes.items() if label in self._used_labels]:
+            self._layout.insert(len(self._file.lines), Piece((_FOOTNOTES,), "footnote", notes))
+
+    def _drop_emptied_headings(self) -> None:
+        removed = {block.start for block in self._removed}
+        headings = self.article.headings
+        for heading, following in zip(headings, [*headings[1:], None], strict=False):
+            starts = {block.start for block in self._blocks_under(heading)} if removed else set()
+            is_parent = heading.level == 1 or (following and following.level > heading.level)
+            if starts and starts <= removed and not is_parent and heading not in self._filled:
+                self._layout.remove(heading.start, heading.end)
+
+    def _verify(self, edited: Article) -> None:
+        intended = Counter(block.hash for block in self.kept_blocks() + self._expected)
+        new_labels = self._footnotes.keys() & self._used_labels
+        cited = {label for block in edited.blocks for label in block.cites}
+        if intended != Counter(block.hash for block in edited.blocks) or not (
+            new_labels <= cited & edited.citations.keys()
+        ):
+            raise UnsafeEdit("the new text would run into the text around it; use plainer Markdown")
+
+
+def _section_order(name: str) -> int:
+    known = [*map(fold, _OPENING_SECTIONS), "", *map(fold, _CLOSING_SECTIONS)]
+    return known.index(fold(name) if fold(name) in known else "")
+
+
+def _indented(lines: list[str], marker: str) -> list[str]:
+    return [marker + lines[0], *(line and " " * len(marker) + line for line in lines[1:])]
+
+
+def _marks(labels: Sequence[str]) -> str:
+    return "".join(f"[^{label}]" for label in dict.fromkeys(labels))
+
+
+def _cited(line: str, labels: Sequence[str]) -> str:
+    """Marks go before an Obsidian block id, and apart from a URL or a backslash."""
+    tail = _LINE_TAIL.search(line)
+    words = line[: tail.start()] if tail else line
+    apart = words.endswith(("\\", "$$")) or re.search(r"://[^\s`)>\]]*$", words)
+    return words + " " * bool(apart) + _marks(labels) + line[len(words) :]

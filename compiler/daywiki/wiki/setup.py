@@ -1,0 +1,45 @@
+"""Makes a wiki, or adds to an existing one what it lacks."""
+
+import os
+from pathlib import Path
+
+from daywiki.wiki.adoption import open_ledger
+from daywiki.wiki.catalog import EMPTY_COMPILE_LOG, updating_index
+from daywiki.wiki.ledger import LEDGER_PATH
+from daywiki.wiki.settings import SETTINGS_FILE
+from daywiki.wiki.templates import shipped_templates
+from daywiki.wiki.text import TextFile, decode, one_line
+from daywiki.wiki.wiki import COMPILE_LOG_PATH, Wiki
+from daywiki.wiki.writer import Change
+
+_COPIED = (SETTINGS_FILE, "mkdocs.yml", "AGENTS.md")
+_REQUIRED_LINES = {
+    ".gitattributes": [f"{LEDGER_PATH} merge=union", f"{COMPILE_LOG_PATH} merge=union"],
+    ".gitignore": ["/site/", "/site-public/"],
+}
+
+
+def init_wiki(root: str | os.PathLike[str]) -> list[str]:
+    """The paths that it wrote. No line that is there is changed."""
+    for folder in ("daily", "knowledge"):
+        Path(root, folder).mkdir(parents=True, exist_ok=True)
+    wiki = Wiki(root)
+    with wiki.writer.lock():
+        had_ledger = wiki.read(LEDGER_PATH) is not None
+        is_adopted = bool(open_ledger(wiki, writing=True).records) and not had_ledger
+        contents = {name: (shipped_templates() / "init" / name).read_bytes() for name in _COPIED}
+        contents[COMPILE_LOG_PATH] = EMPTY_COMPILE_LOG
+        changes = [Change(path, None, data) for path, data in contents.items()]
+        changes.append(updating_index(wiki, {}))
+        changes = [change for change in changes if wiki.read(change.path) is None]
+        changes += [_with_lines(wiki, path, lines) for path, lines in _REQUIRED_LINES.items()]
+        wiki.writer.commit(changes)
+    written = [change.path for change in changes if change.before != change.after]
+    return written + [LEDGER_PATH] * is_adopted
+
+
+def _with_lines(wiki: Wiki, path: str, required: list[str]) -> Change:
+    before = wiki.read(path)
+    present = {one_line(line).strip("/") for line in decode(before or b"").split("\n")}
+    missing = [line for line in required if line.strip("/") not in present]
+    return Change(path, before, TextFile(before or b"").appended(missing))

@@ -1,0 +1,60 @@
+"""Writes text as Markdown that says the same and does nothing else."""
+
+import re
+from collections.abc import Callable
+
+from daywiki.wiki.syntax import WIKILINK
+from daywiki.wiki.text import one_line
+from daywiki.wiki.values import Link
+
+_CODE_SPAN = r"(?<!`)(?P<ticks>`+)(?!`)(?:[^\n]|\n(?!\n))+?(?<!`)(?P=ticks)(?!`)"
+_FENCED = r"^[ >]*(?P<fence>`{3,}|~{3,})[^`\n]*\n(?:.*\n)*?[ >]*(?P=fence)[`~]*[ \t]*$"
+_MARKUP = re.compile(
+    rf"(?P<code>{_CODE_SPAN})|[\\`*\[\]<$]|(?<![^\W_])_|_(?![^\W_])|[%=~](?=[%=~])|&(?=#?\w+;)"
+    r"|(?<=\s)#(?=#*$)"
+)
+_LIVE = re.compile(
+    rf"(?P<inert>{_FENCED}|{_CODE_SPAN}|\\.|<https?://[^\s<>]+>)"
+    rf"|(?P<wikilink>{WIKILINK.pattern})"
+    r"|(?P<citation> ?\[\^[0-9a-f]{8,16}\])"
+    r"|!?\[(?P<label>(?!\^)[^\[\]\n]*)\]\((?P<url><[^<>\n]*>|[^()\s]*)(?: \"[^\"\n]*\")?\)"
+    r"|(?P<markup>\[(?=\^)|<(?=[A-Za-z/!?])|%(?=%))",
+    re.MULTILINE,
+)
+
+
+def literal(text: str) -> str:
+    """One line of Markdown that reads as `text`. Code spans stay code spans."""
+    return _MARKUP.sub(lambda found: found["code"] or f"\\{found[0]}", one_line(text))
+
+
+def wikilink(name: str, label: str = "") -> str:
+    label = one_line(re.sub(r"[\[\]|`]", " ", label))
+    return f"[[{name}|{label}]]" if label else f"[[{name}]]"
+
+
+def with_safe_links(markdown: str, target_of: Callable[[Link], str | None]) -> str:
+    """Points each link at the name that `target_of` gives, or leaves its words as plain text.
+
+    Outside code, whatever would act as HTML, a comment, an embed or a footnote becomes text.
+    """
+
+    def rewritten(found: re.Match[str]) -> str:
+        if found["wikilink"]:
+            link: Link | None = Link.from_wikilink(found[0].lstrip("!")[2:-2])
+        elif found["url"] is not None:
+            link = Link.from_url(found["url"].strip("<>"))
+        else:
+            return found["inert"] or ("" if found["citation"] else f"\\{found[0]}")
+        if link is None:
+            return found[0]
+        words = found["label"] or link.label or link.name.rpartition("/")[2] or link.fragment
+        target = target_of(link)
+        if target is None:
+            return literal(words)
+        is_bare_id = target == link.name and not (found["label"] or link.label)
+        written = wikilink(target, "" if is_bare_id else words)
+        line = markdown[markdown.rfind("\n", 0, found.start()) + 1 : found.start()]
+        return written.replace("|", "\\|") if line.lstrip().startswith("|") else written
+
+    return _LIVE.sub(rewritten, markdown)
