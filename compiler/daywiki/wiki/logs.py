@@ -70,6 +70,11 @@ def parse_log(log_id: str, document: Document) -> Log:
     return Log(LogHead(log_id, date, passage_ids, problems), entries)
 
 
+def is_scaffold(heading: str) -> bool:
+    """Such a heading only frames a log's entries, as `Sessions` does."""
+    return bool(_SCAFFOLD.fullmatch(heading))
+
+
 def _sections(log_id: str, document: Document) -> list[_Section]:
     sections = [_Section(document.frontmatter.end, title=document.frontmatter.text("title"))]
     occurrences: Counter[str] = Counter()
@@ -98,7 +103,7 @@ def _section_opened_by(heading: Unit, current: _Section) -> _Section | None:
         note = "" if find_time(session[1] or "") else session[1] or ""
         title = session[3].strip(" :-–—") or note
         return _Section(heading.start, level, title, find_time(text), is_session=True)
-    if _SCAFFOLD.fullmatch(text):
+    if is_scaffold(text):
         return _Section(heading.start)
     if heading.tokens[0].level or current.holds_heading(level):
         current.label = text

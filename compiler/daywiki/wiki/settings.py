@@ -35,6 +35,13 @@ class CompileSettings(Struct, frozen=True):
 
 class SiteSettings(Struct, frozen=True):
     title: str = ""
+    description: str = ""
+    url: Annotated[str, Meta(pattern=r"^(https?://\S+)?$")] = ""
+    language: str = "en"
+    mermaid_script: str = ""
+    private: tuple[str, ...] = ()
+    private_tags: tuple[str, ...] = ()
+    not_secrets: tuple[str, ...] = ()
 
 
 class Settings(Struct, frozen=True):
