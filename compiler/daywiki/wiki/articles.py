@@ -73,6 +73,11 @@ def blocks_of(document: Document) -> list[Block]:
     return list(_blocks(list(outer_units(document)), document))
 
 
+def is_citation_label(label: str) -> bool:
+    """Any other label is that of an ordinary footnote."""
+    return bool(_LABEL.fullmatch(label))
+
+
 def _blocks(units: list[Unit], document: Document) -> Iterator[Block]:
     section = ""
     taken = None

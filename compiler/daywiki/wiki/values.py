@@ -202,3 +202,8 @@ def article_path(article_id: str) -> str:
 def is_listing(section: str) -> bool:
     """The section lists other files, and makes no claims."""
     return section.lower() in _LISTING_SECTIONS
+
+
+def is_listing_section(heading: str) -> bool:
+    """Such a section lists links, and holds no claims."""
+    return heading.lower() in _LISTING_SECTIONS
