@@ -1,0 +1,1 @@
+"""The static site. `build.py` holds the pipeline; only `plugin.py` and `serve.py` know MkDocs."""

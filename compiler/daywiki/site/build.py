@@ -1,0 +1,55 @@
+"""The build: read, select, plan, then write the pages while Pagefind indexes."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from daywiki.errors import Problem
+from daywiki.site.options import Options
+from daywiki.site.output import check_site_folder, prepare_site_folder, write_file
+from daywiki.site.pages import routes, theme_of
+from daywiki.site.pages.route import Route
+from daywiki.site.search import write_search_index
+from daywiki.site.site import Site
+from daywiki.site.sources import SourceReader
+from daywiki.site.urls import SEARCH, file_of
+from daywiki.wiki.wiki import Wiki
+
+_NAME_CLASHES = (FileExistsError, IsADirectoryError, NotADirectoryError)
+
+
+class Built(NamedTuple):
+    folder: Path
+    articles: int
+    logs: int
+    withheld: int
+    """Articles that a public site leaves out."""
+    problems: list[Problem]
+
+
+def build_site(wiki: Wiki, folder: Path, options: Options) -> Built:
+    folder = folder.expanduser().resolve()
+    check_site_folder(folder, wiki.root)
+    sources = everything = SourceReader().read(wiki)
+    if options.public:
+        from daywiki.site.public import public_sources  # brings the parser, which is slow to import
+
+        sources = public_sources(wiki, everything)
+    site = Site(wiki.root, sources, options)
+    planned = list(routes(site, theme_of(site)))
+    prepare_site_folder(folder, wiki.root, {file_of(route.address) for route in planned})
+    with ThreadPoolExecutor(1) as background:
+        indexing = background.submit(write_search_index, site, folder / SEARCH)
+        problems = sources.problems + list(_write(planned, folder))
+        indexing.result()
+    total = sum(not article.head.redirect for article in everything.articles.values())
+    return Built(folder, len(site.articles), len(site.logs), total - len(site.articles), problems)
+
+
+def _write(planned: Iterable[Route], folder: Path) -> Iterator[Problem]:
+    for route in planned:
+        try:
+            write_file(folder / file_of(route.address), route.content())
+        except _NAME_CLASHES:
+            yield Problem(route.address, "has no page, as another file has its name. Rename it.")

@@ -1,0 +1,91 @@
+"""A site that follows its wiki. A page is made when it is asked for, by the code that builds."""
+
+import logging
+import threading
+from pathlib import Path
+
+from daywiki.errors import DaywikiError, Problem
+from daywiki.site.options import Options
+from daywiki.site.pages import routes, theme_of
+from daywiki.site.search import MANIFEST, write_search_index
+from daywiki.site.site import Site
+from daywiki.site.sources import SourceReader
+from daywiki.site.urls import SEARCH, file_of
+from daywiki.wiki.wiki import Wiki
+
+_QUIET_SECONDS = 2
+"""Indexing waits this long after an edit, unless someone searches."""
+_PATIENCE_SECONDS = 3
+"""A search waits this long for the new index, and then takes the earlier one."""
+
+
+class LiveSite:
+    """Safe for threads. Only the search index is kept on disk, under `folder`."""
+
+    def __init__(self, wiki: Wiki, folder: Path, log: logging.Logger, name: str = "") -> None:
+        self._root, self._log, self._name = wiki.root, log, name
+        self._index_folder = folder / SEARCH
+        self._reader = SourceReader()
+        self._problems: set[Problem] = set()
+        self._changed = threading.Condition()
+        self._site: Site | None = None
+        self._indexed: Site | None = None
+        self._searching = self._closed = False
+        self._indexer = threading.Thread(target=self._keep_indexing, daemon=True)
+
+    def refresh(self, url: str) -> None:
+        """Reads what changed. If the settings cannot be read, the site stays as it was."""
+        wiki = Wiki(self._root)
+        options = Options.of(wiki, name=self._name)._replace(url=url)
+        site = Site(self._root, self._reader.read(wiki), options)
+        for problem in sorted(set(site.sources.problems) - self._problems):
+            self._log.warning("%s", problem)
+        self._problems = set(site.sources.problems)
+        with self._changed:
+            if self._site:
+                site.graph.reuse_measures(self._site.graph)
+            else:
+                self._indexer.start()
+            self._site, self._theme = site, theme_of(site)
+            self._changed.notify_all()
+
+    def content(self, file: str) -> bytes | None:
+        """The page or other file with this path in the site; not those of the search index."""
+        with self._changed:
+            site, theme = self._site, self._theme
+        found = (r for r in routes(site, theme) if file_of(r.address) == file) if site else ()
+        return next((route.content() for route in found), None)
+
+    def wait_for_search_index(self) -> None:
+        patience = _PATIENCE_SECONDS if (self._index_folder / MANIFEST).exists() else None
+        with self._changed:
+            self._searching = True
+            self._changed.notify_all()
+            self._changed.wait_for(lambda: self._indexed is self._site or self._closed, patience)
+            self._searching = False
+
+    def close(self) -> None:
+        """Returns once nothing writes to the folder any more."""
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+        if self._indexer.is_alive():
+            self._indexer.join()
+
+    def _keep_indexing(self) -> None:
+        while site := self._next_to_index():
+            try:
+                write_search_index(site, self._index_folder)
+            except (DaywikiError, OSError) as error:
+                if not self._closed:
+                    self._log.warning("%s", error)
+            with self._changed:
+                self._indexed = site
+                self._changed.notify_all()
+
+    def _next_to_index(self) -> Site | None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._indexed is not self._site or self._closed)
+            while not self._searching and not self._closed and self._changed.wait(_QUIET_SECONDS):
+                pass
+            return None if self._closed else self._site

@@ -1,0 +1,190 @@
+"""Renders an article, and picks out what other pages say about it."""
+
+import datetime
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from markdown_it.token import Token
+
+from daywiki.graph.links import Linking
+from daywiki.site.markup.blocks import Rendering, name_headings
+from daywiki.site.markup.obsidian import name_blocks
+from daywiki.site.markup.tokens import anchors, own_html, siblings
+from daywiki.site.spelling import long_date
+from daywiki.site.values import HOLE, LinkHole, RenderedArticle, Section, Statement
+from daywiki.wiki.articles import parse_article
+from daywiki.wiki.dates import find_date
+from daywiki.wiki.markdown import Document, plain_text
+from daywiki.wiki.text import fold
+from daywiki.wiki.values import DETAILS, DISPUTED, KEY_POINTS, Article, Block
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?:\0\d+\0)* |(?<=[。！？])")
+
+
+def render_article(article_id: str, document: Document) -> RenderedArticle:
+    """Uses up the document: its tokens are changed."""
+    article = parse_article(article_id, document)
+    tokens = document.tokens
+    name_headings(tokens)
+    name_blocks(tokens)
+    openings = _block_openings(tokens)
+    disputes = list(_disputes(article.blocks))
+    _mark(article, disputes, openings, tokens)
+    rendering = Rendering(_arranged(tokens, article), article.citations)
+
+    def quoted(block: Block) -> str:
+        return rendering.text(block.start, block.end)
+
+    claims = article.claims()
+    knowledge = [block for block in article.blocks if block.is_claim or block.period]
+    return RenderedArticle(
+        head=article.head,
+        body=rendering.body(_contents(article, openings, rendering)),
+        names=Linking.of(article).names,
+        citations={
+            label: article.citations[label]
+            for label in rendering.inlines.numbers
+            if label in article.citations
+        },
+        text=" ".join([*map(quoted, knowledge), *_own_headings(article, knowledge)]),
+        sentences=list(_linking_sentences(rendering, len(document.lines))),
+        claims=len(claims),
+        unchecked=sum(not any(c in article.citations for c in block.cites) for block in claims),
+        latest=_latest(article, rendering),
+        disputes=[
+            Statement(
+                quoted(block).removeprefix(DISPUTED).strip(),
+                anchors(openings[(other or block).start])[0],
+                _date_of(block, article),
+                other=quoted(other) if other else "",
+            )
+            for other, block in disputes
+        ],
+        history=[
+            Statement(
+                quoted(block).partition(": ")[2],
+                anchors(openings[block.start])[0],
+                block.period[1],
+                since=block.period[0],
+            )
+            for block in article.blocks
+            if block.period
+        ],
+    )
+
+
+def _block_openings(tokens: list[Token]) -> dict[int, Token]:
+    """The token that opens each heading and block, by line."""
+    return {
+        token.map[0]: token
+        for token in tokens
+        if token.map and (token.level == 0 or (token.level == 1 and token.type == "list_item_open"))
+    }
+
+
+def _disputes(blocks: list[Block]) -> Iterator[tuple[Block | None, Block]]:
+    """Each dispute, after the block that it contradicts."""
+    contradicted = None
+    for block in blocks:
+        if not block.disputes:
+            contradicted = block
+        elif block.is_claim:
+            yield contradicted, block
+
+
+def _mark(
+    article: Article,
+    disputes: list[tuple[Block | None, Block]],
+    openings: dict[int, Token],
+    tokens: list[Token],
+) -> None:
+    in_dispute = {block.start for pair in disputes for block in pair if block}
+    for number, line in enumerate(sorted(in_dispute), 1):
+        openings[line].attrJoin("class", "disputed")
+        anchors(openings[line]).insert(0, f"dispute_{number}")
+    past = [(block.start, block.period) for block in article.blocks if block.period]
+    for number, (line, period) in enumerate(past, 1):
+        openings[line].attrJoin("class", "past")
+        anchors(openings[line]).insert(0, f"past_{number}")
+        inline = next((t for t in tokens if t.children and t.map and t.map[0] == line), None)
+        if inline and inline.children:
+            _spell_period(inline.children, *period)
+
+
+def _spell_period(children: list[Token], start: datetime.date, end: datetime.date) -> None:
+    written = f"{start} to {end}:"
+    if children[0].content.startswith(written):
+        children[0].content = children[0].content.removeprefix(written)
+        first, last = (f'<time datetime="{day}">{long_date(day)}</time>' for day in (start, end))
+        children.insert(0, own_html(f'<span class="period">{first} to {last}<i>:</i></span>'))
+
+
+def _arranged(tokens: list[Token], article: Article) -> list[Token]:
+    """The page sets the title and lists the citations itself. Other footnotes go last."""
+    text: list[Token] = []
+    footnotes: list[Token] = []
+    for block in siblings(tokens):
+        first = block[0]
+        if first.type == "footnote_reference_open":
+            footnotes += [] if first.meta["label"] in article.citations else block
+            continue
+        if first.tag == "h1":
+            repeats_title = not text and fold(plain_text(block)) in fold(article.head.title)
+            first.tag = block[-1].tag = "h2" if text else "span" if repeats_title else "p"
+            if repeats_title:
+                block = [first, block[-1]]
+            elif not text:
+                first.attrJoin("class", "subtitle")
+        elif first.type == "paragraph_open" and _only_marks(block[1]):
+            first.attrJoin("class", "marks")
+        text += block
+    return text + footnotes
+
+
+def _only_marks(inline: Token) -> bool:
+    return all(t.type == "footnote_ref" or not t.content.strip() for t in inline.children or ())
+
+
+def _contents(article: Article, openings: dict[int, Token], rendering: Rendering) -> list[Section]:
+    return [
+        Section(anchors(token)[0], rendering.text(heading.start, heading.end), int(token.tag[1]))
+        for heading in article.headings
+        if (token := openings[heading.start]).tag in ("h2", "h3")
+    ]
+
+
+def _own_headings(article: Article, knowledge: list[Block]) -> list[str]:
+    """The headings that all articles share would match every search for their words."""
+    sections = {block.section for block in knowledge if block.is_claim} - {KEY_POINTS, DETAILS}
+    return [h.text for h in article.headings if h.level > 2 or h.text in sections]
+
+
+def _linking_sentences(rendering: Rendering, lines: int) -> Iterator[str]:
+    holes = rendering.inlines.holes
+    for text in rendering.texts(0, lines):
+        for sentence in _SENTENCE_END.split(text) if "\0" in text else ():
+            if any(isinstance(holes[int(n)], LinkHole) for n in HOLE.findall(sentence)):
+                yield sentence
+
+
+def _latest(article: Article, rendering: Rendering) -> Statement | None:
+    """The first of the claims that came from the newest log."""
+    dated = [
+        (date, -block.start, block)
+        for block in article.claims()
+        if block.kind in ("paragraph", "bullet") and not block.disputes
+        if (date := _date_of(block, article))
+    ]
+    if not dated:
+        return None
+    date, _, block = max(dated)
+    return Statement(rendering.text(block.start, block.end), "", date)
+
+
+def _date_of(block: Block, article: Article) -> datetime.date | None:
+    cited = (article.citations[label].log for label in block.cites if label in article.citations)
+    return min(filter(None, map(_log_date, cited)), default=None)
+
+
+_log_date = lru_cache(maxsize=4096)(find_date)

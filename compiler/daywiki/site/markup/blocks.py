@@ -1,0 +1,136 @@
+"""A file's tokens as one body of HTML."""
+
+import bisect
+import itertools
+from collections.abc import Collection
+from html import escape
+
+from markdown_it.token import Token
+
+from daywiki.site.markup.code import code_block, formula
+from daywiki.site.markup.inline import Inlines, plain
+from daywiki.site.markup.obsidian import with_callouts
+from daywiki.site.markup.tokens import anchors, end_of
+from daywiki.site.urls import heading_anchor
+from daywiki.site.values import Body, Section
+from daywiki.wiki.markdown import CODE_TOKENS, plain_text
+
+_HOLD_NO_SPAN = ("ul", "ol", "table", "details")
+
+
+def name_headings(tokens: list[Token]) -> None:
+    """Gives each heading an anchor, and notes its level before any tag is changed."""
+    taken: set[str] = set()
+    for position, token in enumerate(tokens):
+        if token.type == "heading_open":
+            name = heading_anchor(plain_text([tokens[position + 1]]))
+            numbered = itertools.chain([name], (f"{name}-{n}" for n in itertools.count(2)))
+            free = next(anchor for anchor in numbered if anchor not in taken)
+            taken.add(free)
+            anchors(token).append(free)
+            token.meta["level"] = int(token.tag[1])
+
+
+class Rendering:
+    """The HTML of some tokens, and the plain text that stands on each of their lines."""
+
+    def __init__(self, tokens: list[Token], citations: Collection[str] = ()) -> None:
+        self._tokens = tokens = with_callouts(tokens)
+        footnotes = {t.meta["label"] for t in tokens if t.type == "footnote_reference_open"}
+        self.inlines = Inlines(citations, footnotes)
+        self._texts: list[tuple[int, str]] = []
+        self._ids: dict[str, int] = {}
+        self._parts = [self._html(position, token) for position, token in enumerate(tokens)]
+        self._texts.sort(key=lambda text: text[0])
+
+    def texts(self, start: int, end: int) -> list[str]:
+        """One for each paragraph, heading, table cell and code block that starts on these lines."""
+        first, last = (bisect.bisect_left(self._texts, (line, "")) for line in (start, end))
+        return [text for _, text in self._texts[first:last] if text]
+
+    def text(self, start: int, end: int) -> str:
+        return " ".join(self.texts(start, end))
+
+    def body(self, contents: list[Section]) -> Body:
+        offsets = [0, *itertools.accumulate(map(len, self._parts))]
+        spans = {
+            anchor: (offsets[position], offsets[self._end_of_span(position)])
+            for anchor, position in self._ids.items()
+        }
+        return Body("".join(self._parts), self.inlines.holes, spans, contents)
+
+    def _end_of_span(self, start: int) -> int:
+        """A heading stands for its whole section."""
+        tokens, level = self._tokens, self._tokens[start].meta.get("level")
+        end = end_of(tokens, start)
+        while level and end < len(tokens) and tokens[end].nesting >= 0:
+            if tokens[end].meta.get("level", 7) <= level:
+                break
+            end = end_of(tokens, end)
+        return end
+
+    def _html(self, position: int, token: Token) -> str:
+        if token.type == "inline":
+            html = self.inlines.html(token.children or [])
+            if token.map:
+                self._texts.append((token.map[0], plain(html)))
+            return html
+        if token.nesting > 0:
+            return self._opening(position, token)
+        if token.nesting < 0:
+            return self._closing(token)
+        return self._spans(self._new_ids(position, token)) + self._leaf(token)
+
+    def _leaf(self, token: Token) -> str:
+        if token.type in CODE_TOKENS and token.map:
+            self._texts.append((token.map[0], " ".join(token.content.split())))
+        if token.type == "math_block":
+            return f'<div class="formula" tabindex="0">{formula(token.content, display=True)}</div>'
+        if token.type in CODE_TOKENS:
+            return code_block(token.content, token.info)
+        return "<hr>\n" if token.type == "hr" else self.inlines.html([token])
+
+    def _opening(self, position: int, token: Token) -> str:
+        ids = self._new_ids(position, token)
+        if token.type == "paragraph_open":
+            self._choose_paragraph_tag(position, bool(ids))
+        if token.type == "footnote_reference_open":
+            number = self.inlines.number(token.meta["label"])
+            return f'{self._spans(ids)}<div class="footnote" id="note_{number}"><b>{number}</b>'
+        if token.hidden:
+            return ""
+        if "checked" in token.meta:
+            token.attrJoin("class", "task")
+        attributes = {**token.attrs, **({"id": ids[0]} if ids else {})}
+        written = "".join(f' {name}="{escape(str(value))}"' for name, value in attributes.items())
+        tag, spans = f"<{token.tag}{written}>", self._spans(ids[1:])
+        if token.tag == "table":
+            tag = f'<div class="table" tabindex="0">{tag}'
+        if "checked" in token.meta:
+            state = 'checked aria-label="Done"' if token.meta["checked"] else 'aria-label="To do"'
+            tag += f'<input type="checkbox" disabled {state}>'
+        return spans + tag if token.tag in _HOLD_NO_SPAN else tag + spans
+
+    def _choose_paragraph_tag(self, position: int, has_id: bool) -> None:
+        """A tight list's paragraph has no element, and a `<p>` cannot hold an embedded note."""
+        opening, inline, closing = self._tokens[position : position + 3]
+        if (opening.hidden and has_id) or (not opening.hidden and "![" in inline.content):
+            if not opening.hidden:
+                opening.attrJoin("class", "paragraph")
+            opening.tag = closing.tag = "div"
+            opening.hidden = closing.hidden = False
+
+    def _closing(self, token: Token) -> str:
+        if token.type == "footnote_reference_close":
+            return "</div>\n"
+        if token.tag == "table":
+            return "</table></div>\n"
+        return "" if token.hidden else f"</{token.tag}>\n"
+
+    def _new_ids(self, position: int, token: Token) -> list[str]:
+        wanted = token.meta.get("anchors", ())
+        return [anchor for anchor in wanted if self._ids.setdefault(anchor, position) == position]
+
+    @staticmethod
+    def _spans(ids: list[str]) -> str:
+        return "".join(f'<span id="{escape(anchor)}"></span>' for anchor in ids)

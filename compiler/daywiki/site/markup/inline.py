@@ -1,0 +1,121 @@
+"""The tokens inside a paragraph, as HTML and as plain text."""
+
+import re
+from collections.abc import Collection, Iterator
+from html import escape, unescape
+
+from markdown_it.token import Token
+
+from daywiki.site.markup.code import formula
+from daywiki.site.values import CitationHole, FedHole, Hole, LinkHole
+from daywiki.wiki.markdown import link_of
+from daywiki.wiki.values import Link
+
+_HARMLESS_URL = re.compile(r"(https?|ftp|mailto|tel|obsidian|zotero):|//", re.IGNORECASE)
+_BARE_URL = re.compile(
+    r"\b(https?://\w(?:[^\s<>\"'`()\[\]{}，。）]|\([^\s<>\"()]*\))*(?<![.,;:!?*]))"
+)
+_TAG = re.compile(r"<sup.*?</sup>|<[^>]*>")
+
+
+class Inlines:
+    """Renders the inline tokens of one file, and collects their holes."""
+
+    def __init__(self, citations: Collection[str], footnotes: Collection[str]) -> None:
+        self.holes: list[Hole] = []
+        self.numbers: dict[str, int] = {}
+        """Of footnotes and citations, by label, in order of first use."""
+        self._citations = citations
+        self._footnotes = footnotes
+
+    def html(self, tokens: list[Token]) -> str:
+        return self._run(iter(tokens), in_link=False)
+
+    def hole(self, hole: Hole) -> str:
+        self.holes.append(hole)
+        return f"\0{len(self.holes) - 1}\0"
+
+    def number(self, label: str) -> int:
+        return self.numbers.setdefault(label, len(self.numbers) + 1)
+
+    def _run(self, tokens: Iterator[Token], *, in_link: bool) -> str:
+        parts = []
+        for token in tokens:
+            if token.type == "text":
+                parts.append(_text(token.content, in_link))
+            elif token.type == "link_open":
+                parts.append(self._link(token, self._run(tokens, in_link=True), in_link))
+            elif token.type == "link_close":
+                break
+            elif token.nesting:
+                parts.append(f"<{token.tag}>" if token.nesting > 0 else f"</{token.tag}>")
+            else:
+                parts.append(self._leaf(token, in_link))
+        return "".join(parts)
+
+    def _leaf(self, token: Token, in_link: bool) -> str:
+        match token.type:
+            case "code_inline":
+                return f"<code>{escape(token.content, quote=False)}</code>"
+            case "softbreak" | "hardbreak":
+                return "\n" if token.type == "softbreak" else "<br>\n"
+            case "math_inline" | "math_inline_double":
+                return formula(token.content, display=token.type == "math_inline_double")
+            case "wikilink":
+                link = Link.from_wikilink(token.content, embed=bool(token.markup))
+                return self.hole(LinkHole(link, escape(link.label)))
+            case "image":
+                return self._image(token, in_link)
+            case "footnote_ref":
+                return self._footnote_mark(token.meta["label"])
+            case "fed":
+                return self.hole(FedHole(token.meta["passages"]))
+            case "own_html":
+                return token.content
+        return ""
+
+    def _link(self, token: Token, label: str, in_link: bool) -> str:
+        if in_link:
+            return label
+        if link := link_of(token):
+            return self.hole(LinkHole(link, label))
+        return _outside(str(token.attrs["href"]), label)
+
+    def _image(self, token: Token, in_link: bool) -> str:
+        """One from another host becomes a link: loading it would tell that host who reads what."""
+        alt = "".join(child.content for child in token.children or () if child.type != "comment")
+        source = str(token.attrs["src"])
+        if link := link_of(token):
+            return self.hole(LinkHole(Link(link.name, link.fragment, alt, embed=True), escape(alt)))
+        if source.startswith("data:image/"):
+            return f'<img src="{escape(source)}" alt="{escape(alt)}">'
+        label = f'<span class="remote-image">{escape(alt or source)}</span>'
+        return label if in_link else _outside(source, label)
+
+    def _footnote_mark(self, label: str) -> str:
+        if label in self._citations:
+            return self.hole(CitationHole(label, self.number(label)))
+        if label not in self._footnotes:
+            return escape(f"[^{label}]")
+        number = self.number(label)
+        return f'<sup><a class="note" href="#note_{number}">{number}</a></sup>'
+
+
+def plain(html: str) -> str:
+    """The text of HTML that `Inlines` made, with its holes."""
+    return " ".join(unescape(_TAG.sub("", html)).split())
+
+
+def _text(text: str, in_link: bool) -> str:
+    if in_link or "://" not in text:
+        return escape(text, quote=False)
+    return "".join(
+        _outside(piece, escape(piece)) if position % 2 else escape(piece, quote=False)
+        for position, piece in enumerate(_BARE_URL.split(text))
+    )
+
+
+def _outside(url: str, label: str) -> str:
+    if not _HARMLESS_URL.match(url):
+        return label
+    return f'<a class="outside" href="{escape(url)}" rel="noreferrer">{label or escape(url)}</a>'

@@ -1,0 +1,119 @@
+"""Renders a log: an anchor on every passage, and its noise folded away."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+from html import escape
+
+from markdown_it.token import Token
+
+from daywiki.site.markup.blocks import Rendering, name_headings
+from daywiki.site.markup.obsidian import name_blocks
+from daywiki.site.markup.tokens import anchors, element, own_html, siblings
+from daywiki.site.spelling import counted
+from daywiki.site.urls import passage_anchor
+from daywiki.site.values import RenderedEntry, RenderedLog, Section
+from daywiki.wiki.logs import is_scaffold, parse_log
+from daywiki.wiki.markdown import Document, inner_units, parse_fragment, plain_text
+from daywiki.wiki.text import shorten
+from daywiki.wiki.values import Entry, Log
+
+_LONGEST_MADE_TITLE = 70
+
+
+def render_log(log_id: str, document: Document) -> RenderedLog:
+    """Uses up the document: its tokens are changed."""
+    log = parse_log(log_id, document)
+    name_headings(document.tokens)
+    name_blocks(document.tokens)
+    sections = _style_headings(document.tokens, log)
+    tokens = _with_passages(document, log)
+    rendering = Rendering(list(_with_noise_folded(tokens, log, len(document.lines))))
+    entries = [
+        RenderedEntry(
+            Section(
+                sections.get(entry.start) or passage_anchor(entry.passages[0].id),
+                entry.title or _opening_words(entry),
+                level=2,
+                time=entry.time,
+            ),
+            rendering.text(entry.passages[0].start, entry.end),
+        )
+        for entry in log.entries
+        if entry.passages
+    ]
+    return RenderedLog(log.head, rendering.body([entry.section for entry in entries]), entries)
+
+
+def _opening_words(entry: Entry) -> str:
+    start = entry.passages[0].text[: 3 * _LONGEST_MADE_TITLE]
+    return shorten(plain_text(parse_fragment(start).tokens), _LONGEST_MADE_TITLE) or "Entry"
+
+
+def _style_headings(tokens: list[Token], log: Log) -> dict[int, str]:
+    """Makes each entry's heading an `h2`, and gives the anchors of those by line."""
+    entries = {entry.start: entry for entry in log.entries}
+    found = {}
+    for position, opening in enumerate(tokens):
+        if opening.type != "heading_open" or not opening.map:
+            continue
+        inline, closing = tokens[position + 1 : position + 3]
+        text, entry = plain_text([inline]), entries.get(opening.map[0])
+        if is_scaffold(text):
+            opening.tag, inline.children = "span", []
+        elif entry:
+            opening.tag, found[entry.start] = "h2", anchors(opening)[0]
+            if entry.time and entry.title != text:
+                title = escape(entry.title or text.partition("(")[0])
+                inline.children = [own_html(f"<time>{entry.time}</time> {title}")]
+        elif opening.tag in ("h1", "h2"):
+            opening.tag = "h3"
+        closing.tag = opening.tag
+    return found
+
+
+def _with_passages(document: Document, log: Log) -> list[Token]:
+    ids_by_line = defaultdict(list)
+    for passage in log.passages():
+        ids_by_line[passage.start].append(passage.id)
+    before: dict[int, Token] = {}
+    after: dict[int, list[Token]] = {}
+    for unit in inner_units(document):
+        if not (ids := ids_by_line.get(unit.start)):
+            continue
+        opening, fed = unit.tokens[0], Token("fed", "", 0, meta={"passages": ids})
+        if opening.type == "paragraph_open":
+            unit.tokens[1].children = [*(unit.tokens[1].children or ()), fed]
+        else:
+            opening, *after[id(unit.tokens[-1])] = element("div", "", [fed])
+            opening.map, before[id(unit.tokens[0])] = unit.tokens[0].map, opening
+        anchors(opening)[:0] = map(passage_anchor, ids)
+    tokens = []
+    for token in document.tokens:
+        if id(token) in before:
+            tokens.append(before[id(token)])
+        tokens += [token, *after.get(id(token), ())]
+    return tokens
+
+
+def _with_noise_folded(tokens: list[Token], log: Log, lines: int) -> Iterator[Token]:
+    worth_reading = [False] * (lines + 1)
+    for entry in log.entries:
+        if entry.passages:
+            worth_reading[entry.start : entry.end] = [True] * (entry.end - entry.start)
+    empty = {entry.start for entry in log.entries if not entry.passages}
+
+    def is_noise(block: list[Token]) -> bool:
+        start, end = block[0].map or (0, lines)
+        if block[0].type == "heading_open" and block[0].tag != "span" and start not in empty:
+            return False
+        return not any(worth_reading[start:end])
+
+    for noise, run in itertools.groupby(siblings(tokens), is_noise):
+        blocks = list(run)
+        inside = [token for block in blocks for token in block]
+        if noise and any(token.children for token in inside):
+            entries = sum(block[0].tag == "h2" for block in blocks) or 1
+            label = own_html(f"{counted(entries, 'entry', 'entries')} with nothing to learn")
+            inside = element("details", "noise", [*element("summary", "", [label]), *inside])
+        yield from inside

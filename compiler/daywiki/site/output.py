@@ -1,0 +1,76 @@
+"""The folder that a site is written to. Only a folder of ours is ever cleared."""
+
+import os
+import shutil
+from collections.abc import Collection
+from pathlib import Path
+
+from daywiki.errors import DaywikiError
+from daywiki.site.urls import SEARCH
+
+PRIVATE_FOLDER = "site"
+PUBLIC_FOLDER = "site-public"
+
+_MARKER = ".daywiki-site"
+_WIKI_FOLDERS = ("daily", "knowledge", "templates", ".daywiki", ".git")
+
+
+def check_site_folder(folder: Path, wiki_root: Path) -> None:
+    """Refuses a folder whose files a build must not remove."""
+    own = [(wiki_root / name).resolve() for name in _WIKI_FOLDERS]
+    if wiki_root.is_relative_to(folder) or any(folder.is_relative_to(other) for other in own):
+        raise DaywikiError(f"{folder} holds the wiki's own files. Build into another folder.")
+    if folder.exists() and not folder.is_dir():
+        raise DaywikiError(f"{folder} is a file. Build into a folder.")
+    foreign = folder.exists() and not (folder / _MARKER).exists()
+    if foreign and any(not entry.name.startswith(".") for entry in folder.iterdir()):
+        raise DaywikiError(
+            f"{folder} holds files that daywiki did not build, and a build would remove them. "
+            "Empty it yourself, or build into another folder."
+        )
+
+
+def prepare_site_folder(folder: Path, wiki_root: Path, files: Collection[str]) -> None:
+    """Removes all but `files`, the search index, and hidden names at the top, such as `.git`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    write_file(folder / _MARKER, b"daywiki builds this folder, and removes other files from it.\n")
+    is_usual = folder in (wiki_root / PRIVATE_FOLDER, wiki_root / PUBLIC_FOLDER)
+    if is_usual and not (folder / ".gitignore").exists():
+        write_file(folder / ".gitignore", b"*\n")
+    _prune(str(folder), "", files)
+
+
+def _prune(folder: str, address: str, files: Collection[str]) -> bool:
+    """Says whether anything is left."""
+    with os.scandir(folder) as found:
+        entries = list(found)
+    left = False
+    for entry in entries:
+        inner = address + entry.name
+        if inner.startswith("."):
+            keep = True
+        elif entry.is_dir(follow_symlinks=False):
+            keep = f"{inner}/" == SEARCH or _prune(entry.path, f"{inner}/", files)
+        else:
+            keep = inner in files and not entry.is_symlink()
+        if not keep:
+            remove(Path(entry.path))
+        left |= keep
+    return left
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """A file that would not change keeps its date, so that uploads pass over it."""
+    try:
+        if path.read_bytes() == content:
+            return
+    except FileNotFoundError:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

@@ -1,0 +1,31 @@
+"""Every file of the site but its search index, as an address and a way to make it."""
+
+from collections.abc import Iterator
+
+from daywiki.site.pages import article, calendar, feeds, home, hubs, log, map
+from daywiki.site.pages.route import Route
+from daywiki.site.site import Site
+from daywiki.site.theme import Theme
+from daywiki.site.urls import INDEX, RECENT, address_of
+
+_MENU = [
+    ("Topics", hubs.TOPICS),
+    ("Index", INDEX),
+    ("Recent", RECENT),
+    ("Calendar", calendar.CALENDAR),
+    ("Map", map.MAP),
+]
+
+
+def theme_of(site: Site) -> Theme:
+    return Theme(site.root, site.options, _MENU)
+
+
+def routes(site: Site, theme: Theme) -> Iterator[Route]:
+    """Lazy, and the cheapest first, so that a server finds one page without planning them all."""
+    for address, file in theme.static_files().items():
+        yield Route(address, file.read_bytes)
+    for module in (article, log, home, hubs, calendar, map, feeds):
+        yield from module.routes(site, theme)
+    for target in site.attachments:
+        yield Route(address_of(target), (site.root / target.path).read_bytes)

@@ -1,0 +1,116 @@
+"""An article's page, the list of all its backlinks, and the page that a redirect leaves."""
+
+import datetime
+import itertools
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from daywiki.site.filler import Filler
+from daywiki.site.pages.listing import Listing, Row
+from daywiki.site.pages.route import Route
+from daywiki.site.site import Card, Site
+from daywiki.site.theme import Theme
+from daywiki.site.urls import address_of, article_address, url, way_to_root
+from daywiki.site.values import CitationHole
+from daywiki.wiki.resolver import Target
+
+_BACKLINKS_SHOWN = 12
+_NEIGHBOURS_A_SIDE = 6
+_RELATED_SHOWN = 4
+
+
+class Quote(NamedTuple):
+    number: int
+    text: str
+    time: str
+    log: str
+    date: datetime.date | None
+    url: str
+    """Of the passage; of the log if the passage was edited; empty if the log is gone."""
+    stale: bool
+
+
+def routes(site: Site, theme: Theme) -> Iterator[Route]:
+    for name, article in site.sources.articles.items():
+        make = _redirect if article.head.redirect else _article
+        yield Route(article_address(name), partial(make, site, theme, name))
+    for name, sources in site.graph.backlinks.items():
+        if len(sources) > _BACKLINKS_SHOWN:
+            title = f"Links to {site.cards[name].title}"
+            rows = partial(_backlink, site, name)
+            yield from Listing(_backlinks_address(name), title, "", sources, rows).routes(theme)
+
+
+def _article(site: Site, theme: Theme, name: str) -> bytes:
+    article, address, graph = site.articles[name], article_address(name), site.graph
+    filler = Filler(site, Target("article", name), way_to_root(address))
+    backlinks = graph.by_rank(graph.backlinks[name])
+    links = graph.links[name]
+    connected = (site.resolver.resolve(n, Target("article", name)) for n in article.head.connects)
+    return theme.render(
+        "article.html",
+        address,
+        title=site.cards[name].title,
+        description=site.cards[name].description,
+        article=article,
+        head=article.head,
+        body=filler.body(),
+        contents=[(s, filler.text(s.text)) for s in article.body.contents],
+        topic=site.topic_of[name],
+        tags=site.tags_of(name),
+        connects=[site.cards[t.id] for t in connected if t and t.kind == "article"],
+        quotes=[list(run) for _, run in itertools.groupby(_quotes(site, name), lambda q: q.log)],
+        backlinks=[_backlink(site, name, source) for source in backlinks[:_BACKLINKS_SHOWN]],
+        backlink_count=len(backlinks),
+        all_backlinks=url(_backlinks_address(name)) if len(backlinks) > _BACKLINKS_SHOWN else "",
+        inbound=_neighbours(site, backlinks),
+        outbound=_neighbours(site, links),
+        related=[site.cards[other] for other in site.related.to(name, _RELATED_SHOWN)],
+    )
+
+
+def _neighbours(site: Site, names: list[str]) -> list[tuple[Card, int]]:
+    return [(site.cards[name], site.topic_of[name].hue) for name in names[:_NEIGHBOURS_A_SIDE]]
+
+
+def _quotes(site: Site, name: str) -> list[Quote]:
+    """Oldest log first."""
+    article, quotes = site.articles[name], []
+    numbers = {h.label: h.number for h in article.body.holes if isinstance(h, CitationHole)}
+    for label, citation in article.citations.items():
+        place = site.place_of(citation, Target("article", name))
+        quotes.append(
+            Quote(
+                numbers[label],
+                citation.quote,
+                citation.time,
+                log=place.log if place else citation.log,
+                date=site.logs[place.log].head.date if place else None,
+                url=place.url if place else "",
+                stale=not (place and place.passage),
+            )
+        )
+    return sorted(quotes, key=lambda quote: (quote.date or datetime.date.max, quote.log))
+
+
+def _backlink(site: Site, name: str, source: str) -> Row:
+    card = site.cards[source]
+    sentence = Filler(site, Target("article", source)).sentence_about(Target("article", name))
+    return Row(card.url, card.title, sentence or card.description, labels=card.labels)
+
+
+def _backlinks_address(name: str) -> str:
+    return f"-/backlinks/{name}/"
+
+
+def _redirect(site: Site, theme: Theme, name: str) -> bytes:
+    origin = Target("article", name)
+    target = site.resolver.resolve(site.sources.articles[name].head.redirect, origin)
+    return theme.render(
+        "redirect.html",
+        article_address(name),
+        title=site.title_of(target) if target else "Moved",
+        description="",
+        target=url(address_of(target)) if target else "",
+    )

@@ -1,0 +1,47 @@
+"""The home page, and the one for an address that leads nowhere."""
+
+import itertools
+from collections.abc import Iterator
+from functools import partial
+
+from daywiki.site.pages.calendar import recent_weeks
+from daywiki.site.pages.hubs import directory, recent_row
+from daywiki.site.pages.route import Route
+from daywiki.site.pages.statements import disputes, past_claims
+from daywiki.site.site import Site
+from daywiki.site.theme import Theme
+
+_NEWS_SHOWN = 8
+_TOPICS_SHOWN = 8
+_STATEMENTS_SHOWN = 3
+_WEEKS_SHOWN = 18
+
+
+def routes(site: Site, theme: Theme) -> Iterator[Route]:
+    yield Route("", partial(_home, site, theme))
+    yield Route("404.html", partial(_not_found, site, theme))
+
+
+def _home(site: Site, theme: Theme) -> bytes:
+    news = (recent_row(site, card) for card in site.newest_first[:_NEWS_SHOWN])
+    return theme.render(
+        "home.html",
+        "",
+        title=site.options.title,
+        description=site.options.description,
+        article_count=len(site.articles),
+        log_count=len(site.logs),
+        citation_count=sum(len(article.citations) for article in site.articles.values()),
+        sections=[(day, list(rows)) for day, rows in itertools.groupby(news, lambda r: r.heading)],
+        topics=site.topics[:_TOPICS_SHOWN],
+        disputes=disputes(site)[:_STATEMENTS_SHOWN],
+        past_claims=past_claims(site)[:_STATEMENTS_SHOWN],
+        weeks=recent_weeks(site, _WEEKS_SHOWN),
+        directory=directory(site),
+    )
+
+
+def _not_found(site: Site, theme: Theme) -> bytes:
+    """It is served at any depth, so its links cannot be relative."""
+    root = site.options.base_path
+    return theme.render("404.html", "404.html", root=root, title="No such page", description="")

@@ -1,0 +1,78 @@
+"""Long lists, cut into pages of a fixed size."""
+
+import datetime
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Generic, NamedTuple, TypeVar
+
+from daywiki.site.pages.route import Route
+from daywiki.site.site import Card
+from daywiki.site.theme import Theme
+
+T = TypeVar("T")
+
+PAGE_SIZE = 100
+_PAGES_AROUND = 2
+
+
+class Row(NamedTuple):
+    url: str
+    title: str
+    text: str = ""
+    heading: str = ""
+    """Rows that follow each other under one heading are shown together."""
+    date: datetime.date | None = None
+    labels: Sequence[str] = ()
+
+
+def card_row(card: Card) -> Row:
+    return Row(card.url, card.title, card.description, date=card.date, labels=card.labels)
+
+
+class Pager(NamedTuple):
+    address: str
+    number: int
+    last: int
+
+    def address_of(self, number: int) -> str:
+        return self.address if number == 1 else f"{self.address}page_{number}/"
+
+    def numbers(self) -> list[int]:
+        near = range(self.number - _PAGES_AROUND, self.number + _PAGES_AROUND + 1)
+        return sorted({1, self.last, *(n for n in near if 1 <= n <= self.last)})
+
+
+class Listing(NamedTuple, Generic[T]):
+    """`row` is called only for the items of a page that is being made."""
+
+    address: str
+    title: str
+    note: str
+    items: Sequence[T]
+    row: Callable[[T], Row]
+    template: str = "list.html"
+    size: int = PAGE_SIZE
+
+    def routes(self, theme: Theme, **values: object) -> Iterator[Route]:
+        last = max(1, -(-len(self.items) // self.size))
+        for number in range(1, last + 1):
+            pager = Pager(self.address, number, last)
+            yield Route(pager.address_of(number), partial(self._page, theme, pager, values))
+
+    def address_of_item(self, position: int) -> str:
+        return Pager(self.address, 1, 1).address_of(position // self.size + 1)
+
+    def _page(self, theme: Theme, pager: Pager, values: dict[str, object]) -> bytes:
+        items = self.items[(pager.number - 1) * self.size : pager.number * self.size]
+        runs = itertools.groupby(map(self.row, items), lambda row: row.heading)
+        return theme.render(
+            self.template,
+            pager.address_of(pager.number),
+            title=self.title,
+            description=self.note,
+            items=items,
+            sections=[(heading, list(rows)) for heading, rows in runs],
+            pager=pager,
+            **values,
+        )

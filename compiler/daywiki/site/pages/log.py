@@ -1,0 +1,50 @@
+"""A log's page, and the list of all logs."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from daywiki.site.filler import Filler
+from daywiki.site.pages.listing import Listing, Row
+from daywiki.site.pages.route import Route
+from daywiki.site.site import Site
+from daywiki.site.spelling import MONTHS, counted
+from daywiki.site.theme import Theme
+from daywiki.site.urls import url, way_to_root
+from daywiki.wiki.resolver import Target
+from daywiki.wiki.text import shorten
+
+LOGS = "-/logs/"
+
+
+def routes(site: Site, theme: Theme) -> Iterator[Route]:
+    names = list(site.logs)
+    for before, name, after in zip(["", *names], names, [*names[1:], ""], strict=False):
+        yield Route(f"{name}/", partial(_log, site, theme, name, before, after))
+    if names:
+        note = counted(len(names), "log")
+        yield from Listing(LOGS, "Logs", note, names[::-1], partial(log_row, site)).routes(theme)
+
+
+def log_row(site: Site, name: str) -> Row:
+    log = site.logs[name]
+    date = log.head.date
+    titles = shorten(" · ".join(entry.section.text for entry in log.entries[:12]), 240)
+    month = f"{MONTHS[date.month - 1]} {date.year}" if date else "Without a date"
+    labels = [] if name == f"daily/{date}" or not date else [name.removeprefix("daily/")]
+    return Row(url(f"{name}/"), site.log_title(name), titles, month, labels=labels)
+
+
+def _log(site: Site, theme: Theme, name: str, before: str, after: str) -> bytes:
+    log, address = site.logs[name], f"{name}/"
+    return theme.render(
+        "log.html",
+        address,
+        title=site.log_title(name),
+        description=log_row(site, name).text,
+        log=log,
+        body=Filler(site, Target("log", name), way_to_root(address)).body(),
+        contents=[(section, section.text) for section in log.body.contents],
+        fed=[site.cards[article] for article in site.fed_by_log[name]],
+        previous=log_row(site, before) if before else None,
+        next=log_row(site, after) if after else None,
+    )

@@ -1,0 +1,62 @@
+"""Claims as they are quoted away from their articles."""
+
+import datetime
+from collections.abc import Callable
+from typing import NamedTuple
+
+from daywiki.site.filler import Filler
+from daywiki.site.site import Card, Site
+from daywiki.site.values import RenderedArticle, Statement
+from daywiki.wiki.resolver import Target
+from daywiki.wiki.text import shorten
+
+_LONGEST = 260
+
+
+class Quoted(NamedTuple):
+    site: Site
+    card: Card
+    statement: Statement
+
+    @property
+    def url(self) -> str:
+        return f"{self.card.url}#{self.statement.anchor}"
+
+    @property
+    def text(self) -> str:
+        return self._readable(self.statement.text)
+
+    @property
+    def other(self) -> str:
+        return self._readable(self.statement.other)
+
+    def _readable(self, text: str) -> str:
+        return shorten(Filler(self.site, Target("article", self.card.id)).text(text), _LONGEST)
+
+
+def disputes(site: Site) -> list[Quoted]:
+    return _newest_first(site, lambda article: article.disputes)
+
+
+def past_claims(site: Site) -> list[Quoted]:
+    return _newest_first(site, lambda article: article.history)
+
+
+def news_of(site: Site, card: Card) -> str:
+    """What an article gained last: its description, if it is new."""
+    article = site.articles[card.id]
+    latest = article.latest
+    if latest and latest.date != article.head.created:
+        return Quoted(site, card, latest).text
+    return card.description
+
+
+def _newest_first(site: Site, pick: Callable[[RenderedArticle], list[Statement]]) -> list[Quoted]:
+    found = [
+        Quoted(site, site.cards[name], statement)
+        for name, article in site.articles.items()
+        for statement in pick(article)
+    ]
+    return sorted(
+        found, key=lambda quoted: quoted.statement.date or datetime.date.min, reverse=True
+    )

@@ -1,0 +1,88 @@
+"""The MkDocs plugin. MkDocs gives the commands and the server; daywiki makes every file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+from mkdocs.config import Config, config_options
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
+from mkdocs.livereload import LiveReloadServer
+from mkdocs.plugins import BasePlugin
+from mkdocs.structure.files import Files
+
+from daywiki.errors import DaywikiError
+from daywiki.site.build import build_site
+from daywiki.site.options import Options
+from daywiki.site.output import PRIVATE_FOLDER, PUBLIC_FOLDER, check_site_folder
+from daywiki.site.serve import LiveApp, log
+from daywiki.wiki.templates import shipped_templates
+from daywiki.wiki.wiki import Wiki
+
+
+class DaywikiConfig(Config):  # type: ignore[no-untyped-call]
+    poll = config_options.Type(bool, default=False)
+
+
+class DaywikiPlugin(BasePlugin[DaywikiConfig]):  # type: ignore[no-untyped-call]
+    _command = "build"
+    _app: LiveApp | None = None
+
+    def on_startup(self, *, command: str, dirty: bool) -> None:
+        self._command = command
+
+    def on_config(self, config: MkDocsConfig) -> None:
+        with _as_plugin_error():
+            docs = Path(config.docs_dir)
+            self._wiki = Wiki(
+                docs.parent if docs.name == "knowledge" else Path(config.config_file_path).parent
+            )
+            root = self._wiki.root
+            if (
+                self._command == "gh-deploy"
+                and Path(config.site_dir).resolve() == root / PRIVATE_FOLDER
+            ):
+                config.site_dir = str(root / PUBLIC_FOLDER)
+            check_site_folder(Path(config.site_dir).resolve(), root)
+        # MkDocs walks `docs_dir` and follows its symbolic links, for files that we then drop.
+        config.docs_dir = str(shipped_templates() / "site")
+        config.theme.static_templates.clear()
+
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
+        return Files([])
+
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        if _reloads_live():
+            return
+        with _as_plugin_error():
+            public, url = self._command == "gh-deploy", config.site_url or ""
+            options = Options.of(self._wiki, public=public, name=config.site_name, url=url)
+            built = build_site(self._wiki, Path(config.site_dir), options)
+        for problem in built.problems:
+            log.warning("%s", problem)
+
+    def on_serve(
+        self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: object
+    ) -> None:
+        server.unwatch(config.docs_dir)
+        with _as_plugin_error():
+            self._app = LiveApp(server, self._wiki, poll=self.config.poll, name=config.site_name)
+
+    def on_shutdown(self) -> None:
+        if self._app:
+            self._app.close()
+
+
+def _reloads_live() -> bool:
+    """Only then does `on_serve` follow, and MkDocs tells a plugin in no other way."""
+    context = click.get_current_context(silent=True)
+    return bool(context and context.params.get("livereload"))
+
+
+@contextmanager
+def _as_plugin_error() -> Iterator[None]:
+    try:
+        yield
+    except (DaywikiError, OSError) as error:
+        raise PluginError(str(error)) from error

@@ -1,0 +1,141 @@
+"""What a public site may be made of.
+
+Private files are dropped, and the rest is rendered again from redacted tokens. So no later step
+has anything private that it could leak.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from daywiki.errors import DaywikiError, Problem
+from daywiki.site.leaks import Leak, leaks_in_article, leaks_in_attachment
+from daywiki.site.markup.article import render_article
+from daywiki.site.redact import Redactor
+from daywiki.site.sources import in_parallel
+from daywiki.site.values import LinkHole, RenderedArticle, Sources
+from daywiki.wiki.dates import find_date
+from daywiki.wiki.markdown import parse_document
+from daywiki.wiki.resolver import Resolver, Target
+from daywiki.wiki.settings import SiteSettings
+from daywiki.wiki.text import decode, fold
+from daywiki.wiki.values import Head, Link
+from daywiki.wiki.wiki import Wiki
+
+_PRIVATE_TAG = "private"
+
+
+def public_sources(wiki: Wiki, sources: Sources) -> Sources:
+    """Refuses if any of it looks like a secret."""
+    settings = wiki.settings.site
+    heads = [article.head for article in sources.articles.values()]
+    resolver = Resolver(heads, sources.logs, sources.attachments)
+    attachments = [path for path in sources.attachments if not _is_listed(path, settings)]
+    names = _public_articles(heads, resolver, settings)
+    publisher = _Publisher(wiki.root, resolver, frozenset([*names, *attachments]))
+    results = list(in_parallel(publisher.render, names))
+    articles = {article.head.id: article for article, _ in results}
+    leaks = [leak for _, found in results for leak in found]
+    for path in sorted(set(_linked_files(articles, resolver))):
+        leaks += leaks_in_attachment(path, wiki.read(path) or b"")
+    _refuse([leak for leak in leaks if leak.fingerprint not in settings.not_secrets])
+    return Sources(articles, {}, attachments, sources.problems + list(_unused(settings, sources)))
+
+
+def _public_articles(heads: list[Head], resolver: Resolver, settings: SiteSettings) -> list[str]:
+    """A connection or an answer that rests on a private article is private too."""
+    private = {head.id for head in heads if _is_private(head, settings)}
+    while derived := {
+        h.id for h in heads if h.id not in private and _rests_on(h, private, resolver)
+    }:
+        private |= derived
+    return [head.id for head in heads if head.id not in private]
+
+
+def _is_private(head: Head, settings: SiteSettings) -> bool:
+    private_tags = {fold(tag).lstrip("#") for tag in (_PRIVATE_TAG, *settings.private_tags)}
+    tags = {fold(tag) for tag in head.tags}
+    tagged = any(f"{tag}/".startswith(f"{other}/") for tag in tags for other in private_tags)
+    return head.draft or head.private or tagged or _is_listed(head.id, settings)
+
+
+def _rests_on(head: Head, private: set[str], resolver: Resolver) -> bool:
+    origin = Target("article", head.id)
+    if head.redirect:
+        target = resolver.resolve(head.redirect, origin)
+        return not target or target.kind != "article" or target.id in private
+    targets = filter(None, (resolver.resolve(name, origin) for name in head.connects))
+    return any(target.id in private for target in targets)
+
+
+def _is_listed(path: str, settings: SiteSettings) -> bool:
+    return any(_matches(path, pattern) for pattern in settings.private)
+
+
+def _matches(path: str, pattern: str) -> bool:
+    """A pattern names an article, a folder or a glob, with or without `knowledge/` and `.md`."""
+    path, pattern = (
+        fold(text).lstrip("/").removeprefix("knowledge/").removesuffix(".md").rstrip("/")
+        for text in (path, pattern)
+    )
+    return path == pattern or fnmatchcase(path, pattern) or fnmatchcase(path, f"{pattern}/*")
+
+
+def _unused(settings: SiteSettings, sources: Sources) -> Iterator[Problem]:
+    for pattern in settings.private:
+        if not any(_matches(path, pattern) for path in (*sources.articles, *sources.attachments)):
+            yield Problem("daywiki.toml", f"`{pattern}` in site.private matches no file.")
+
+
+@dataclass(frozen=True)
+class _Publisher:
+    root: Path
+    resolver: Resolver
+    public: frozenset[str]
+
+    def render(self, article_id: str) -> tuple[RenderedArticle, list[Leak]]:
+        origin = Target("article", article_id)
+        redactor = Redactor(lambda link: self._is_hidden(link, origin))
+        document = parse_document(decode((self.root / origin.path).read_bytes()))
+        document = redactor.document(document)
+        article = render_article(article_id, document)
+        head = article.head
+        moved_to = self.resolver.resolve(head.redirect, origin) if head.redirect else None
+        head = replace(
+            head,
+            title=redactor.text(head.title),
+            summary=redactor.text(head.summary),
+            aliases=list(map(redactor.text, head.aliases)),
+            tags=list(map(redactor.text, head.tags)),
+            sources=[],
+            redirect=moved_to.path if moved_to else "",
+        )
+        return replace(article, head=head, unchecked=0), leaks_in_article(head, document)
+
+    def _is_hidden(self, link: Link, origin: Target) -> bool:
+        found = self.resolver.find(link.name, origin)
+        if not found:  # a log that this clone lacks is still a log
+            return "daily/" in link.name or bool(find_date(link.name))
+        return found.id != "index" if found.kind == "catalog" else found.id not in self.public
+
+
+def _linked_files(articles: dict[str, RenderedArticle], resolver: Resolver) -> Iterator[str]:
+    for name, article in articles.items():
+        for hole in article.body.holes:
+            if isinstance(hole, LinkHole):
+                target = resolver.resolve(hole.link.name, Target("article", name))
+                if target and target.kind == "attachment":
+                    yield target.id
+
+
+def _refuse(leaks: list[Leak]) -> None:
+    if leaks:
+        places = "".join(f"\n  {leak}" for leak in leaks)
+        raise DaywikiError(
+            f"Nothing was published, because these look like secrets:{places}\n"
+            "Remove each, mark its article `private: true`, or, if it is harmless, add its "
+            "fingerprint to `not_secrets` under [site] in daywiki.toml."
+        )

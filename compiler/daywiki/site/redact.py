@@ -1,0 +1,117 @@
+"""Takes all that is private out of an article's tokens, before anything is made of them."""
+
+import dataclasses
+from collections.abc import Callable, Iterator
+
+from markdown_it.token import Token
+
+from daywiki.site.markup.tokens import own_html, siblings
+from daywiki.wiki.articles import is_citation_label
+from daywiki.wiki.markdown import Document, link_of, links_in, parse_fragment, plain_text
+from daywiki.wiki.values import HISTORY, SOURCES, Link, is_listing_section
+
+WITHHELD = "(private)"
+
+
+class Redactor:
+    """`is_hidden` says whether a link leads to something that is not published."""
+
+    def __init__(self, is_hidden: Callable[[Link], bool]) -> None:
+        self._is_hidden = is_hidden
+        self._dropped_notes: set[str] = set()
+
+    def document(self, document: Document) -> Document:
+        tokens = list(self._without_private_blocks(document.tokens))
+        for token in tokens:
+            if token.children:
+                token.children = list(self._inline(token.children))
+        return dataclasses.replace(document, tokens=tokens)
+
+    def text(self, text: str) -> str:
+        """A value from the frontmatter, which may hold links too."""
+        if "[" not in text and "%%" not in text:
+            return text
+        return plain_text(self.document(parse_fragment(text)).tokens)
+
+    def _without_private_blocks(self, tokens: list[Token]) -> Iterator[Token]:
+        kept: list[list[Token]] = []
+        notes: list[list[Token]] = []
+        section, private_level = "", 0
+        for block in siblings(tokens):
+            first = block[0]
+            if first.type == "footnote_reference_open":
+                notes.append(block)
+                continue
+            level = int(first.tag[1]) if first.type == "heading_open" else 0
+            if level and not 0 < private_level < level:
+                section = plain_text(block).strip(" :").lower()
+                is_private = section in (HISTORY.lower(), SOURCES.lower()) and (level > 1 or kept)
+                private_level = level if is_private else 0
+            if not private_level:
+                listing = not level and is_listing_section(section)
+                kept.append(self._without_hidden_items(block) if listing else block)
+        kept = _without_empty_listings([block for block in kept if block])
+        for block in kept + self._public_notes(notes, kept):
+            yield from block
+
+    def _without_hidden_items(self, block: list[Token]) -> list[Token]:
+        """A line of Related Concepts describes the article that it links to."""
+        if not block[0].type.endswith("list_open"):
+            return [] if self._leads_to_hidden(block) else block
+        items = [item for item in siblings(block[1:-1]) if not self._leads_to_hidden(item)]
+        return [block[0], *(token for item in items for token in item), block[-1]] if items else []
+
+    def _public_notes(self, notes: list[list[Token]], text: list[list[Token]]) -> list[list[Token]]:
+        """The footnotes that the remaining text uses, unless they quote something private."""
+        used = {
+            child.meta["label"]
+            for block in text
+            for token in block
+            for child in token.children or ()
+            if child.type == "footnote_ref"
+        }
+        public = []
+        for note in notes:
+            label = note[0].meta["label"]
+            if label in used and not is_citation_label(label) and not self._leads_to_hidden(note):
+                public.append(note)
+            else:
+                self._dropped_notes.add(label)
+        return public
+
+    def _leads_to_hidden(self, tokens: list[Token]) -> bool:
+        return any(map(self._is_hidden, links_in(tokens)))
+
+    def _inline(self, children: list[Token]) -> Iterator[Token]:
+        """A link's label goes too: it is mostly the title of its target."""
+        tokens = iter(children)
+        for token in tokens:
+            link = link_of(token)
+            if link and self._is_hidden(link):
+                depth: int = token.nesting
+                while depth:
+                    depth += next(tokens).nesting
+                if not link.embed:
+                    yield own_html('<span class="withheld">')
+                    yield Token("text", "", 0, content=WITHHELD)
+                    yield own_html("</span>")
+            elif token.type == "image":
+                token.children = list(self._inline(token.children or []))
+                token.content = plain_text([token])
+                yield token
+            elif token.type != "comment" and not self._is_private_mark(token):
+                yield token
+
+    def _is_private_mark(self, token: Token) -> bool:
+        label = token.meta["label"] if token.type == "footnote_ref" else ""
+        return label in self._dropped_notes or is_citation_label(label)
+
+
+def _without_empty_listings(blocks: list[list[Token]]) -> list[list[Token]]:
+    return [
+        block
+        for block, following in zip(blocks, [*blocks[1:], None], strict=False)
+        if block[0].tag != "h2"
+        or not is_listing_section(plain_text(block))
+        or (following and following[0].tag != "h2")
+    ]

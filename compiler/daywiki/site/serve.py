@@ -1,0 +1,103 @@
+"""Puts a live site behind MkDocs' server, which reloads the browser."""
+
+import logging
+import tempfile
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from mkdocs.livereload import LiveReloadServer
+
+from daywiki.errors import DaywikiError
+from daywiki.site.live import LiveSite
+from daywiki.site.options import Options
+from daywiki.site.output import remove, write_file
+from daywiki.site.search import MANIFEST
+from daywiki.site.urls import SEARCH, file_of
+from daywiki.site.watcher import Watcher
+from daywiki.wiki.wiki import Wiki
+
+log = logging.getLogger("mkdocs.plugins.daywiki")
+
+
+def serve(wiki: Wiki, host: str, port: int, *, poll: bool, open_browser: bool) -> None:
+    """Until Ctrl-C."""
+    with tempfile.TemporaryDirectory(prefix="daywiki-site-") as folder:
+        server = LiveReloadServer(lambda: None, host, port, folder, Options.of(wiki).base_path)
+        app = LiveApp(server, wiki, poll=poll)
+        try:
+            server.serve(open_in_browser=open_browser)
+        except KeyboardInterrupt:
+            log.info("Stopped.")
+        except OSError as error:
+            remedy = "--poll" if "inotify" in str(error) else "another --port"
+            raise DaywikiError(f"Cannot serve on {server.url}: {error}. Try {remedy}.") from error
+        finally:
+            server.shutdown()
+            app.close()
+
+
+class LiveApp:
+    """Takes over a server: it puts each file in the server's folder just before it is sent."""
+
+    def __init__(self, server: LiveReloadServer, wiki: Wiki, *, poll: bool, name: str = "") -> None:
+        self._server = server
+        self._site = LiveSite(wiki, Path(server.root), log, name)
+        self._site.refresh(server.url)
+        self._watcher = Watcher(server, wiki.root, poll=poll)
+        self._refreshes = 0
+        self._sending = threading.Lock()
+        self._written: set[str] = set()
+        server.builder = self._refresh
+        server.error_handler = lambda code: self._site.content("404.html") if code == 404 else None
+        server.set_app(self)
+
+    def close(self) -> None:
+        self._site.close()
+
+    def _refresh(self) -> None:
+        try:
+            self._watcher.follow_folders()
+            self._site.refresh(self._server.url)
+        except (DaywikiError, OSError) as error:
+            log.error("%s", error)
+        self._refreshes += 1
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        path = environ["PATH_INFO"].encode("latin-1").decode(errors="ignore")
+        address = path.removeprefix(self._server.mount_path)
+        if address == SEARCH + MANIFEST:
+            self._site.wait_for_search_index()
+        if address == path or address.startswith(SEARCH) or path.startswith("/livereload/"):
+            return self._server.serve_request(environ, start_response)
+        try:
+            status, headers, body = self._answer(address, environ)
+        except DaywikiError as error:
+            log.error("%s", error)
+            status, body = "500 Internal Server Error", [str(error).encode()]
+            headers = [("Content-Type", "text/plain; charset=utf-8")]
+        start_response(status, headers)
+        return body
+
+    def _answer(self, address: str, environ: WSGIEnvironment) -> tuple[str, Any, Iterable[bytes]]:
+        """The server holds a request back during a refresh. Its file is then made again."""
+        head: list[Any] = []
+        with self._sending:
+            while True:
+                refreshes = self._refreshes
+                if not self._put(file_of(address)) and not address.endswith("/"):
+                    self._put(file_of(f"{address}/"))
+                body = self._server.serve_request(environ, lambda *given: head.extend(given))
+                if refreshes == self._refreshes:
+                    return head[-2], head[-1], body
+
+    def _put(self, file: str) -> bool:
+        content = self._site.content(file)
+        if content is not None:
+            write_file(Path(self._server.root, file), content)
+            self._written.add(file)
+        elif file in self._written:
+            remove(Path(self._server.root, file))
+        return content is not None

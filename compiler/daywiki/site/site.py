@@ -1,0 +1,222 @@
+"""The site as one model. Each part is worked out when a page first asks for it."""
+
+import datetime
+import posixpath
+from collections import defaultdict
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from daywiki.graph.links import LinkGraph, Linking
+from daywiki.graph.related import Related
+from daywiki.graph.topics import topics
+from daywiki.site.options import Options
+from daywiki.site.spelling import full_date
+from daywiki.site.urls import article_address, distinct_slugs, passage_anchor, url
+from daywiki.site.values import LinkHole, Rendered, Sources
+from daywiki.wiki.resolver import Resolver, Target
+from daywiki.wiki.text import fold, shorten
+from daywiki.wiki.values import LABEL_LENGTH, ArticleKind, Citation
+
+_LONGEST_TITLE = 200
+_LONGEST_DESCRIPTION = 240
+_GOLDEN_ANGLE = 137.5
+_FIRST_HUE = 185
+
+
+class Card(NamedTuple):
+    """An article as other pages show it."""
+
+    id: str
+    url: str
+    title: str
+    description: str
+    kind: ArticleKind
+    date: datetime.date | None
+    draft: bool
+    disputed: bool
+
+    @property
+    def labels(self) -> list[str]:
+        applying = {
+            "connection": self.kind == "connection",
+            "question": self.kind == "qa",
+            "draft": self.draft,
+            "disputed": self.disputed,
+        }
+        return [label for label, applies in applying.items() if applies]
+
+
+class Group(NamedTuple):
+    """A topic or a tag."""
+
+    name: str
+    address: str
+    articles: list[str]
+    hue: int = 0
+
+    @property
+    def url(self) -> str:
+        return url(self.address)
+
+
+class Place(NamedTuple):
+    """Where a citation leads. There is no passage if the log was edited since."""
+
+    log: str
+    passage: str
+
+    @property
+    def url(self) -> str:
+        return url(f"{self.log}/") + (f"#{passage_anchor(self.passage)}" if self.passage else "")
+
+
+class _RememberingResolver(Resolver):
+    """A site asks for the same few names very often."""
+
+    def __init__(self, sources: Sources) -> None:
+        heads = (article.head for article in sources.articles.values())
+        super().__init__(heads, sources.logs, sources.attachments)
+        self._answers: dict[tuple[str, str, str], Target | None] = {}
+
+    def resolve(self, name: str, origin: Target | None = None) -> Target | None:
+        if not origin or not name.strip():
+            return super().resolve(name, origin)
+        question = (name, origin.kind, origin.id.rpartition("/")[0])
+        if question not in self._answers:
+            self._answers[question] = super().resolve(name, origin)
+        return self._answers[question]
+
+
+class Site:
+    def __init__(self, root: Path, sources: Sources, options: Options) -> None:
+        self.root, self.sources, self.options = root, sources, options
+        self.articles = {name: a for name, a in sources.articles.items() if not a.head.redirect}
+        self.logs = sources.logs
+        self.resolver: Resolver = _RememberingResolver(sources)
+        linking = (Linking(article.head, article.names) for article in self.articles.values())
+        self.graph = LinkGraph(linking, self.resolver)
+        self._passages: dict[str, dict[str, list[str]]] = {}
+
+    def file(self, target: Target) -> Rendered:
+        return self.logs[target.id] if target.kind == "log" else self.articles[target.id]
+
+    def title_of(self, target: Target) -> str:
+        if target.kind == "article":
+            return self.cards[target.id].title
+        return (
+            target.id.removeprefix("daily/")
+            if target.kind == "log"
+            else posixpath.basename(target.id)
+        )
+
+    def log_title(self, log_id: str) -> str:
+        date = self.logs[log_id].head.date
+        return full_date(date) if date else log_id.removeprefix("daily/")
+
+    @cached_property
+    def cards(self) -> dict[str, Card]:
+        return {
+            name: Card(
+                name,
+                url(article_address(name)),
+                shorten(article.head.title, _LONGEST_TITLE),
+                shorten(article.head.description, _LONGEST_DESCRIPTION),
+                article.head.kind,
+                article.head.updated or article.head.created,
+                article.head.draft,
+                bool(article.disputes),
+            )
+            for name, article in self.articles.items()
+        }
+
+    @cached_property
+    def newest_first(self) -> list[Card]:
+        cards = (self.cards[name] for name in self.graph.by_rank(self.articles))
+        return sorted(cards, key=lambda card: card.date or datetime.date.min, reverse=True)
+
+    @cached_property
+    def topics(self) -> list[Group]:
+        found = topics(self.graph)
+        slugs = distinct_slugs(topic.name for topic in found)
+        return [
+            Group(
+                name,
+                f"-/topics/{slugs[name]}/",
+                articles,
+                int(_FIRST_HUE + n * _GOLDEN_ANGLE) % 360,
+            )
+            for n, (name, articles) in enumerate(found)
+        ]
+
+    @cached_property
+    def topic_of(self) -> dict[str, Group]:
+        return {article: topic for topic in self.topics for article in topic.articles}
+
+    @cached_property
+    def tags(self) -> dict[str, Group]:
+        """By folded name, in that order."""
+        tagged = defaultdict(list)
+        spellings: dict[str, str] = {}
+        for name, article in self.articles.items():
+            for key, tag in {fold(tag): tag for tag in article.head.tags}.items():
+                tagged[key].append(name)
+                spellings.setdefault(key, tag)
+        slugs = distinct_slugs(tagged)
+        return {k: Group(spellings[k], f"-/tags/{slugs[k]}/", tagged[k]) for k in sorted(tagged)}
+
+    def tags_of(self, article_id: str) -> list[Group]:
+        keys = dict.fromkeys(map(fold, self.articles[article_id].head.tags))
+        return [self.tags[key] for key in keys]
+
+    @cached_property
+    def related(self) -> Related:
+        return Related(self.graph)
+
+    def place_of(self, citation: Citation, origin: Target) -> Place | None:
+        target = self.resolver.resolve(citation.log, origin)
+        if not target or target.kind != "log":
+            return None
+        candidates = self._passages_of(target.id).get(citation.label[:LABEL_LENGTH], ())
+        return Place(target.id, next((p for p in candidates if p.startswith(citation.label)), ""))
+
+    def _passages_of(self, log_id: str) -> dict[str, list[str]]:
+        if log_id not in self._passages:
+            by_label = defaultdict(list)
+            for entry in self.logs[log_id].head.passage_ids:
+                for passage in entry:
+                    by_label[passage[:LABEL_LENGTH]].append(passage)
+            self._passages[log_id] = by_label
+        return self._passages[log_id]
+
+    @cached_property
+    def fed_by_log(self) -> dict[str, list[str]]:
+        fed: dict[str, list[str]] = {log_id: [] for log_id in self.logs}
+        for edge in self.graph.edges:
+            if edge.type == "source":
+                fed[edge.target].append(edge.source)
+        return fed
+
+    def fed_by_passage(self, log_id: str) -> dict[str, list[str]]:
+        fed = defaultdict(list)
+        for name in self.fed_by_log[log_id]:
+            for citation in self.articles[name].citations.values():
+                place = self.place_of(citation, Target("article", name))
+                if place and place.log == log_id:
+                    fed[place.passage].append(name)
+        return fed
+
+    @cached_property
+    def attachments(self) -> list[Target]:
+        """Only those that a page links to or shows."""
+        if not self.sources.attachments:
+            return []
+        origins = [Target("article", name) for name in self.articles]
+        origins += [Target("log", name) for name in self.logs]
+        targets = {
+            self.resolver.resolve(hole.link.name, origin)
+            for origin in origins
+            for hole in self.file(origin).body.holes
+            if isinstance(hole, LinkHole)
+        }
+        return sorted(target for target in targets if target and target.kind == "attachment")

@@ -1,0 +1,54 @@
+"""The Jinja templates and static files, the wiki's own before the shipped ones."""
+
+import traceback
+from pathlib import Path
+
+import jinja2
+
+from daywiki.errors import DaywikiError
+from daywiki.site import spelling
+from daywiki.site.options import Options
+from daywiki.site.urls import STATIC, url, way_to_root
+from daywiki.wiki.templates import template_folders
+
+
+class Theme:
+    def __init__(self, wiki_root: Path, options: Options, menu: list[tuple[str, str]]) -> None:
+        self._folders = [folder / "site" for folder in template_folders(wiki_root)]
+        own, shipped = map(jinja2.FileSystemLoader, self._folders)
+        self._environment = jinja2.Environment(
+            loader=jinja2.ChoiceLoader([own, shipped, jinja2.PrefixLoader({"daywiki": shipped})]),
+            autoescape=jinja2.select_autoescape(["html", "xml"]),
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._environment.globals.update(site=options, menu=menu)
+        self._environment.filters.update(
+            url=url,
+            counted=spelling.counted,
+            long_date=spelling.long_date,
+            full_date=spelling.full_date,
+        )
+
+    def render(self, template: str, address: str, **values: object) -> bytes:
+        """In a template, `root` leads to the site's root, and `address` from there to the page."""
+        context = {"root": way_to_root(address), "address": address, **values}
+        try:
+            text = self._environment.get_template(template).render(context)
+        except jinja2.TemplateError as error:
+            frames = reversed(traceback.extract_tb(error.__traceback__))
+            frame = next((f for f in frames if not f.filename.endswith(".py")), None)
+            place = f"{frame.filename}:{frame.lineno}" if frame else template
+            raise DaywikiError(f"{place}: the template cannot be used: {error}") from error
+        return text.encode(errors="replace")
+
+    def static_files(self) -> dict[str, Path]:
+        """By address. A symbolic link could lead anywhere, and is left out."""
+        return {
+            STATIC + file.relative_to(folder / "static").as_posix(): file
+            for folder in reversed(self._folders)
+            for file in sorted((folder / "static").rglob("*"))
+            if file.is_file() and not file.is_symlink() and not file.name.startswith(".")
+        }

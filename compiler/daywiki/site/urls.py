@@ -1,0 +1,74 @@
+"""Where things are in the site.
+
+An address is a path from the site's root, not yet quoted, such as `concepts/x/`. A page's address
+is empty or ends in a slash.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from urllib.parse import quote
+
+from daywiki.wiki.names import slug
+from daywiki.wiki.resolver import Target
+from daywiki.wiki.text import digest
+
+INDEX = "-/index/"
+RECENT = "-/recent/"
+STATIC = "-/static/"
+SEARCH = "-/search/"
+
+_TAKEN = re.compile(r"(-|daily|index\.html|404\.html|feed\.xml|sitemap\.xml|llms\.txt)(/|$)", re.I)
+_RUNS_SCRIPTS = re.compile(r"\.([sx]?html?|xht|xml|xslt?|mht(ml)?|php)$", re.I)
+
+
+def address_of(target: Target) -> str:
+    if target.kind == "catalog":
+        return INDEX if target.id == "index" else RECENT
+    if target.kind == "attachment":
+        return f"-/files/{target.id}{'.txt' if _RUNS_SCRIPTS.search(target.id) else ''}"
+    return f"{target.id}/" if target.kind == "log" else article_address(target.id)
+
+
+def article_address(article_id: str) -> str:
+    return f"-/articles/{article_id}/" if _TAKEN.match(article_id) else f"{article_id}/"
+
+
+def file_of(address: str) -> str:
+    return f"{address}index.html" if not address or address.endswith("/") else address
+
+
+def way_to_root(address: str) -> str:
+    return "../" * address.count("/") or "./"
+
+
+@lru_cache(maxsize=50_000)
+def url(address: str, anchor: str = "") -> str:
+    """Quoted, and so safe in an attribute too."""
+    return quote(address) + (f"#{quote(anchor)}" if anchor else "")
+
+
+def distinct_slugs(names: Iterable[str]) -> dict[str, str]:
+    slugs: dict[str, str] = {}
+    for name in sorted(names):
+        plain = slug(name)
+        slugs[f"{plain}-{digest(name, str(len(slugs)))[:6]}" if plain in slugs else plain] = name
+    return {name: chosen for chosen, name in slugs.items()}
+
+
+# A slug has no underscore, so the ids that do have one are the theme's and never a heading's.
+heading_anchor = lru_cache(maxsize=4096)(slug)
+
+
+def block_anchor(name: str) -> str:
+    return f"block_{name.lower()}"
+
+
+def passage_anchor(passage_id: str) -> str:
+    return f"p_{passage_id}"
+
+
+def fragment_anchor(fragment: str) -> str:
+    """The anchor that a link's `#Heading`, `#Heading#Subheading` or `#^block` asks for."""
+    last = fragment if fragment.endswith("#") else fragment.rpartition("#")[2].strip()
+    return block_anchor(last[1:]) if last.startswith("^") else heading_anchor(last)

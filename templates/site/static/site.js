@@ -1,0 +1,85 @@
+// What every page adds once scripts run. Reading needs none of it.
+
+import { element, root } from "./dom.js";
+import "./previews.js";
+
+const page = document.documentElement;
+const searchDialog = document.querySelector("dialog.search");
+
+function openSearch() {
+  if (!searchDialog.open) searchDialog.showModal();
+  searchDialog.querySelector("input").select();
+  import("./search.js");
+}
+
+function switchTheme() {
+  const systemIsDark = matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = page.dataset.theme ? page.dataset.theme === "dark" : systemIsDark;
+  page.dataset.theme = isDark ? "light" : "dark";
+  try {
+    localStorage.setItem("daywiki-theme", page.dataset.theme);
+  } catch {
+    // Storage is refused, so the choice lasts for this page.
+  }
+}
+
+function onKey(event) {
+  const typing = event.target.closest?.("input, select, textarea");
+  const command = event.ctrlKey || event.metaKey;
+  if (command ? event.key === "k" : event.key === "/" && !typing) {
+    event.preventDefault();
+    openSearch();
+  } else if (!command && !typing && !searchDialog.open) {
+    const relation = { "[": "prev", "]": "next" }[event.key];
+    if (relation) document.querySelector(`a[rel="${relation}"]`)?.click();
+  }
+}
+
+function addCopyButton(block) {
+  const code = block.querySelector("code");
+  const button = element("button", { type: "button" }, "Copy");
+  button.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(code.textContent);
+      button.textContent = "Copied";
+    } catch {
+      getSelection().selectAllChildren(code);
+      button.textContent = "Selected";
+    }
+    setTimeout(() => (button.textContent = "Copy"), 1500);
+  });
+  block.append(button);
+}
+
+function followContents() {
+  const links = [...document.querySelectorAll(".contents a")];
+  const headings = links.map((link) => document.getElementById(decodeURIComponent(link.hash.slice(1))));
+  const mark = () => {
+    const current = headings.findLastIndex((heading) => heading.getBoundingClientRect().top < innerHeight / 4);
+    links.forEach((link, position) => (link.ariaCurrent = position === current ? "location" : null));
+  };
+  if (links.length) addEventListener("scroll", mark, { passive: true });
+}
+
+function drawDiagrams() {
+  const blocks = [...document.querySelectorAll('.code[data-language="mermaid"]')];
+  if (!page.dataset.mermaid || !blocks.length) return;
+  const onload = () => {
+    const nodes = blocks.map((block) => {
+      const diagram = element("pre", { className: "mermaid" }, block.querySelector("code").textContent);
+      block.replaceWith(diagram);
+      return diagram;
+    });
+    window.mermaid.initialize({ startOnLoad: false, securityLevel: "strict" });
+    window.mermaid.run({ nodes });
+  };
+  const src = new URL(page.dataset.mermaid, new URL("-/static/", root));
+  document.head.append(element("script", { src, onload }));
+}
+
+document.querySelector(".open-search").addEventListener("click", openSearch);
+document.querySelector(".switch-theme").addEventListener("click", switchTheme);
+document.addEventListener("keydown", onKey);
+document.querySelectorAll(".code").forEach(addCopyButton);
+followContents();
+drawDiagrams();
