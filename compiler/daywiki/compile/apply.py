@@ -81,7 +81,7 @@ class Applier:
             settled = _settled(job, left_out, made, self.ledger)
             retirement = DraftRetirement(batch, settled, self.wiki, self.ledger, self.index)
             made = retirement.applied_to(made)
-        made = {key: item for key, item in made.items() if item.change.before != item.change.after}
+        made = {key: item for key, item in made.items() if item.has_effect}
         outcome = Outcome(
             created=[key for key, item in made.items() if item.is_new],
             updated=[key for key, item in made.items() if not item.is_new],

@@ -54,11 +54,10 @@ class DraftRetirement:
     def _retired(self, earlier: Rewrite, rewrites: dict[str, Rewrite]) -> Rewrite:
         editor = ArticleEditor(earlier.article.head.id, earlier.change.after or b"")
         article = editor.article
-        # A model that wrote a draft block's very words has made it its own.
         reused = {block.hash for block in article.blocks} & set(earlier.written.blocks)
         drafts = [b for b in article.claims() if self._is_draft(b) and b.hash not in reused]
         retired = [block for block in drafts if self._is_settled(block)]
-        if not retired and not reused:
+        if not retired and (drafts or not article.head.draft or not earlier.written.blocks):
             return earlier
         for block in retired:
             editor.remove(block)

@@ -7,8 +7,8 @@ from daywiki.compile.dating import block_span
 from daywiki.compile.pending import Batch, Moment, moments
 from daywiki.wiki.articles import parse_blocks
 from daywiki.wiki.editor import ArticleEditor, Text
-from daywiki.wiki.text import shorten
-from daywiki.wiki.values import DISPUTED, HISTORY, Block
+from daywiki.wiki.text import fold, shorten
+from daywiki.wiki.values import DISPUTED, HISTORY, OPEN_QUESTIONS, Block
 from daywiki.wiki.wiki import Wiki
 
 _LONGEST_QUOTE = 280
@@ -21,6 +21,7 @@ class Operations:
     def __init__(self, editor: ArticleEditor, batch: Batch, wiki: Wiki) -> None:
         self._editor, self._batch, self._wiki = editor, batch, wiki
         self._added: set[str] = set()
+        self.written_again: list[Block] = []
 
     def perform(self, edit: Candidate) -> None:
         labels = [
@@ -40,7 +41,7 @@ class Operations:
         elif edit.op == "confirm" or says_the_same:
             self._confirm(block, edit, labels)
         elif edit.op == "revise":
-            self._editor.replace(block, _texts(edit, self._editor.cites_of(block) + labels))
+            self._replace(block, edit, self._editor.cites_of(block) + labels)
         elif edit.op == "supersede":
             self._supersede(block, edit, labels)
         else:
@@ -53,6 +54,7 @@ class Operations:
         for new, text in zip(edit.new_blocks, _texts(edit, labels), strict=True):
             if new.hash in present:
                 self._confirm(present[new.hash], edit, labels)
+                self.written_again.append(present[new.hash])
             elif new.hash not in self._added:
                 texts.append(text)
                 self._added.add(new.hash)
@@ -75,10 +77,21 @@ class Operations:
             new,
             new,
         )
-        if new < latest:
+        if new >= latest:
+            # With no new text to carry them, the citations of the change go to History too.
+            cites = self._editor.cites_of(block) + ([] if edit.text else labels)
+            self._record(block.text, cites, first.date, new.date)
+            self._replace(block, edit, labels)
+        elif edit.text:
             self._record(edit.text, labels, new.date, (first if new < first else latest).date)
+
+    def _replace(self, block: Block, edit: Candidate, labels: list[str]) -> None:
+        """In the block's place, but an answer does not stay among the open questions."""
+        is_question = fold(block.section) == fold(OPEN_QUESTIONS)
+        if is_question and edit.text and fold(edit.section) not in ("", fold(OPEN_QUESTIONS)):
+            self._editor.remove(block)
+            self._editor.append(edit.section, _texts(edit, labels))
         else:
-            self._record(block.text, self._editor.cites_of(block), first.date, new.date)
             self._editor.replace(block, _texts(edit, labels))
 
     def _record(

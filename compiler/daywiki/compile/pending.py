@@ -33,6 +33,8 @@ class Excerpt(Struct, frozen=True):
     context: str
     """The entry's opening words, where they are not among the passages."""
     passages: list[Passage]
+    continues: bool = False
+    """The rest of the entry is in a later batch."""
 
 
 class Batch(Struct, frozen=True):
@@ -108,7 +110,8 @@ def _excerpts(log: Log, is_pending: Callable[[str], bool], limit: int) -> Iterat
         for part in parts:
             opening = entry.passages[0]
             is_left_out = opening.label == "Context" and opening != part[0]
-            yield Excerpt(entry.id, entry.title, entry.time, opening.text * is_left_out, part)
+            context = opening.text if is_left_out else ""
+            yield Excerpt(entry.id, entry.title, entry.time, context, part, part is not parts[-1])
 
 
 def _groups(excerpts: Iterable[Excerpt], limit: int) -> Iterator[list[Excerpt]]:

@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from daywiki.compile.dating import block_span
 from daywiki.compile.job import Job, ListedArticle, ShownArticle, ShownBlock
-from daywiki.compile.pending import Excerpt
+from daywiki.compile.pending import Excerpt, size_of
 from daywiki.search.index import ArticleIndex
 from daywiki.search.terms import terms
 from daywiki.wiki.ledger import Ledger
@@ -16,10 +16,14 @@ from daywiki.wiki.values import LABEL_LENGTH, Article, Block
 from daywiki.wiki.wiki import Wiki
 
 SHOWN_ARTICLES = 15
-LISTED_ARTICLES = 45
+SUMMARISED_ARTICLES = 30
+LISTED_ARTICLES = 85
+"""Those past the summarised ones go by title alone."""
 
 _LISTED_SHARE = 0.3
 _OUTLINE_SHARE = 0.35
+# A short log does not pay for a full request.
+_BLOCK_BYTES, _BLOCK_BYTES_PER_LOG_BYTE = 14_000, 4
 _LONGEST_BLOCK = 1800
 _QUERY_CHARACTERS = 1500
 _AUTHOR_NOTES = {"person": ["by the owner"], "adopted": ["no revise"]}
@@ -53,15 +57,18 @@ class Retriever:
             if outlines > room * _OUTLINE_SHARE and not item.urgent:
                 break
             detailed.append(item)
-        listed, listed_size = [], 0
+        listed: list[ListedArticle] = []
+        listed_size = 0
         for item in found[len(detailed) :][:LISTED_ARTICLES]:
             head = item.article.head
-            line = ListedArticle(head.id, shorten(head.title, 100), shorten(head.description, 110))
+            summary = shorten(head.description, 100) if len(listed) < SUMMARISED_ARTICLES else ""
+            line = ListedArticle(head.id, shorten(head.title, 100), summary)
             listed_size += json_size(line.id + line.title + line.summary) + 8
             if listed_size > room * _LISTED_SHARE:
                 break
             listed.append(line)
-        return self._with_blocks(detailed, room - outlines - listed_size), listed
+        worthwhile = _BLOCK_BYTES + _BLOCK_BYTES_PER_LOG_BYTE * size_of(job.batch.passages())
+        return self._with_blocks(detailed, min(room - outlines - listed_size, worthwhile)), listed
 
     def _candidates(self, job: Job) -> Iterator[_Found]:
         """First what failed edits or edited passages point at, then each entry's best in turn."""
@@ -110,7 +117,7 @@ class Retriever:
             if room < 0.5 * min(len(block.text), _LONGEST_BLOCK):
                 continue
             shown = self._shown_block(block, detailed[rank])
-            size = json_size(shown.text + " ".join(shown.notes)) + 2 * shown.text.count("\n") + 20
+            size = json_size(shown.text + " ".join(shown.notes)) + 2 * shown.text.count("\n") + 30
             if size <= room:
                 chosen[rank].append((block.start, shown))
                 room -= size
@@ -126,7 +133,9 @@ class Retriever:
         notes += _AUTHOR_NOTES.get(self._ledger.author(block), [])
         notes += ["cut short"] * is_cut + ["its source was edited"] * (block.hash in item.stale)
         text = block.text[: _LONGEST_BLOCK // 3] + " …" if is_cut else block.text
-        return ShownBlock(block_id(block), block.hash, block.section, text, notes, is_cut)
+        heading = item.article.heading_above(block)
+        section = heading.text if heading and heading.level > 1 else ""
+        return ShownBlock(block_id(block), block.hash, section, text, notes, is_cut)
 
     def _shown(self, item: _Found, blocks: list[ShownBlock]) -> ShownArticle:
         head = item.article.head

@@ -35,6 +35,10 @@ class Rewrite(NamedTuple):
     written: Written
     is_new: bool = False
 
+    @property
+    def has_effect(self) -> bool:
+        return self.change.before != self.change.after or bool(self.written.blocks)
+
 
 def rewrite(plan: Plan, batch: Batch, names: Names, *, as_draft: bool) -> Rewrite:
     """Raises `UnsafeEdit` where the result would not read as intended."""
@@ -57,8 +61,10 @@ def rewrite(plan: Plan, batch: Batch, names: Names, *, as_draft: bool) -> Rewrit
     keeper.add_related()
     after, article = editor.result()
     old, new = ({block.hash for block in a.blocks} for a in (editor.article, article))
+    # A model that writes a draft block's very words makes it its own.
+    drafts = {b.hash for b in operations.written_again if names.ledger.author(b) == "draft"}
     written = Written(
-        blocks=sorted(new - old),
+        blocks=sorted(new - old if as_draft else new - old | drafts),
         removed=sorted(old - new),
         cited=sorted({source.passage.id for edit in plan.edits for source in edit.sources}),
         marks=keeper.marks,

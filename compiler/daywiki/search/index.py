@@ -18,7 +18,7 @@ CREATE TABLE IF NOT EXISTS cites (number INTEGER, label TEXT, PRIMARY KEY (numbe
 CREATE INDEX IF NOT EXISTS cites_by_label ON cites (label)
 """
 _QUERY_TERMS = 80
-_FUSION_DAMPING = 10
+_FUSION_DAMPING = 3
 
 
 class ArticleIndex:
@@ -56,7 +56,7 @@ class ArticleIndex:
     def ranked(self, query_terms: Iterable[str], limit: int) -> list[str]:
         """Article ids, best first: BM25 over names and over whole texts, fused by rank."""
         query = " OR ".join(f'"{term}"' for term in query_terms)
-        scores: dict[str, float] = {}
+        ranks: dict[str, list[int]] = {}
         for table in ("names", "bodies") if query else ():
             rows = self._database.execute(
                 f"SELECT id FROM (SELECT rowid, rank FROM {table}(?) ORDER BY rank LIMIT ?) AS hits"
@@ -64,8 +64,8 @@ class ArticleIndex:
                 [query, limit],
             )
             for rank, (article_id,) in enumerate(rows):
-                scores[article_id] = scores.get(article_id, 0) + 1 / (_FUSION_DAMPING + rank)
-        return sorted(scores, key=lambda article_id: -scores[article_id])[:limit]
+                ranks.setdefault(article_id, []).append(rank)
+        return sorted(ranks, key=lambda article_id: -_fused(ranks[article_id]))[:limit]
 
     def citing(self, passage_ids: Iterable[str]) -> list[str]:
         query = "SELECT id FROM cites JOIN files USING (number) WHERE label = ?"
@@ -90,3 +90,9 @@ class ArticleIndex:
             execute(f"INSERT INTO {table} (rowid, words) VALUES (?, ?)", [number, words])
         labels = {label[:LABEL_LENGTH] for block in article.claims() for label in block.cites}
         self._database.executemany("INSERT INTO cites VALUES (?, ?)", [(number, x) for x in labels])
+
+
+def _fused(ranks: list[int]) -> float:
+    """The better rank counts most, so that a short article with the right title is found too."""
+    shares = [1 / (_FUSION_DAMPING + rank) for rank in ranks]
+    return 2 * max(shares) + sum(shares)

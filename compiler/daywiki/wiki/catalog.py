@@ -91,7 +91,7 @@ def _renewed(cells: list[str], columns: list[str], head: Head, wiki: Wiki) -> st
         is_derived = fold(column) in ("compiled from", "updated") or (
             fold(column) == "summary" and one_line(cell) in ("", _cell(column, earlier))
         )
-        renewed.append((_cell(column, head) if is_derived else cell.strip()).ljust(len(cell) - 2))
+        renewed.append((_cell(column, head) if is_derived else cell.strip()).ljust(len(column) - 2))
     return _row(renewed)
 
 

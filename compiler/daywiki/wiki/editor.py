@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from daywiki.errors import DaywikiError
@@ -16,6 +17,7 @@ from daywiki.wiki.values import (
     HISTORY,
     KEY_POINTS,
     LABEL_LENGTH,
+    OPEN_QUESTIONS,
     RELATED,
     SOURCES,
     Article,
@@ -25,7 +27,7 @@ from daywiki.wiki.values import (
 from daywiki.wiki.writing import literal, wikilink
 
 _OPENING_SECTIONS = ("Summary", "The Connection", "Key Insight", KEY_POINTS, EVIDENCE, DETAILS)
-_CLOSING_SECTIONS = (HISTORY, RELATED, SOURCES, "Sources Consulted")
+_CLOSING_SECTIONS = (OPEN_QUESTIONS, HISTORY, RELATED, SOURCES, "Sources Consulted")
 _BULLET_SECTIONS = {fold(name) for name in (KEY_POINTS, EVIDENCE, *_CLOSING_SECTIONS)}
 _LINE_TAIL = re.compile(r"(\s\^[\w-]+)?\s*$")
 
@@ -101,11 +103,12 @@ class ArticleEditor:
 
     def replace(self, block: Block, texts: Sequence[Text]) -> None:
         self.remove(block)
-        self._filled.add(self._heading_above(block))
+        if texts:
+            self._filled.add(self.article.heading_above(block))
         self._put(block.start, (_IN_PLACE,), texts, block.marker)
 
     def insert_after(self, block: Block, texts: Sequence[Text]) -> None:
-        self._filled.add(self._heading_above(block))
+        self._filled.add(self.article.heading_above(block))
         self._put(block.end, (_AFTER_BLOCK,), texts, block.marker)
 
     def append(self, section: str, texts: Sequence[Text]) -> None:
@@ -115,6 +118,8 @@ class ArticleEditor:
         if section and not heading:
             self._put(*self._new_section(section), texts, marker)
             return
+        if section and heading and not self._blocks_under(heading):
+            heading = self._last_subheading(heading)
         self._filled.add(heading)
         blocks = self._blocks_under(heading)
         end = max([heading.end if heading else self.frontmatter.end, *(b.end for b in blocks)])
@@ -181,8 +186,9 @@ class ArticleEditor:
         named = [heading for heading in headings[has_title:] if fold(heading.text) == wanted]
         return min(named, key=lambda heading: heading.level, default=None)
 
-    def _heading_above(self, block: Block) -> Heading | None:
-        return next((h for h in reversed(self.article.headings) if h.start < block.start), None)
+    def _last_subheading(self, heading: Heading) -> Heading:
+        following = (other for other in self.article.headings if other.start > heading.start)
+        return [heading, *takewhile(lambda other: other.level > heading.level, following)][-1]
 
     def _blocks_under(self, heading: Heading | None) -> list[Block]:
         start = heading.end if heading else 0

@@ -11,6 +11,7 @@ from msgspec import Struct
 KEY_POINTS = "Key Points"
 DETAILS = "Details"
 EVIDENCE = "Evidence"
+OPEN_QUESTIONS = "Open questions"
 HISTORY = "History"
 RELATED = "Related Concepts"
 SOURCES = "Sources"
@@ -191,6 +192,9 @@ class Article(Struct, frozen=True, array_like=True):
     open_fences: list[tuple[int, str]]
     """For each fence that was left open: where its closing line belongs, and that line."""
 
+    def heading_above(self, block: Block) -> Heading | None:
+        return next((h for h in reversed(self.headings) if h.start < block.start), None)
+
     def claims(self) -> list[Block]:
         return [block for block in self.blocks if block.is_claim]
 
@@ -207,3 +211,7 @@ def is_listing(section: str) -> bool:
 def is_listing_section(heading: str) -> bool:
     """Such a section lists links, and holds no claims."""
     return heading.lower() in _LISTING_SECTIONS
+
+
+def is_kept_by_code(section: str) -> bool:
+    return is_listing(section) or section.lower() == HISTORY.lower()

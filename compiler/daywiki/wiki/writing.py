@@ -11,7 +11,7 @@ _CODE_SPAN = r"(?<!`)(?P<ticks>`+)(?!`)(?:[^\n]|\n(?!\n))+?(?<!`)(?P=ticks)(?!`)
 _FENCED = r"^[ >]*(?P<fence>`{3,}|~{3,})[^`\n]*\n(?:.*\n)*?[ >]*(?P=fence)[`~]*[ \t]*$"
 _MARKUP = re.compile(
     rf"(?P<code>{_CODE_SPAN})|[\\`*\[\]<$]|(?<![^\W_])_|_(?![^\W_])|[%=~](?=[%=~])|&(?=#?\w+;)"
-    r"|(?<=\s)#(?=#*$)"
+    r"|(?<!\S)#(?=#*$)"
 )
 _LIVE = re.compile(
     rf"(?P<inert>{_FENCED}|{_CODE_SPAN}|\\.|<https?://[^\s<>]+>)"

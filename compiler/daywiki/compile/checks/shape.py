@@ -6,7 +6,7 @@ _LONGEST_TEXT = 12_000
 
 
 def shape(edit: Candidate) -> Refusal | None:
-    if edit.op == "confirm":
+    if edit.op == "confirm" or (edit.op == "supersede" and not edit.text):
         return None
     if not edit.new_blocks or not all(block.plain for block in edit.new_blocks):
         return Refusal("it has no text")

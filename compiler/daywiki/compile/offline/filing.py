@@ -14,7 +14,7 @@ from daywiki.search.terms import terms
 from daywiki.wiki.ledger import Ledger
 from daywiki.wiki.names import title_key
 from daywiki.wiki.text import fold, shorten
-from daywiki.wiki.values import EVIDENCE, HISTORY, KEY_POINTS, Article, Passage, is_listing
+from daywiki.wiki.values import EVIDENCE, KEY_POINTS, Article, Passage, is_kept_by_code
 from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writing import literal
 
@@ -22,6 +22,7 @@ _EARLIER_LOGS = 200
 _MOST_LINKS = 3
 _SAME_SUBJECT = 0.4
 """The share of a note's telling terms that an article must have, to be linked from it."""
+_MARKUP = re.compile(r"\]\([^)]*\)|[\[\]*|]")
 _USUAL_LABELS = re.compile(r"context|key exchanges|(decision|lesson|action item)s?\b.*|")
 
 
@@ -76,11 +77,13 @@ class OfflineProposer:
         mentioned = self._topics.mentioned_in(note)[:_MOST_LINKS]
         why = literal(f"comes up in “{note.heading}”")
         related = [Related(self._draft_title(other), why) for other in mentioned]
+        if self._draft_title(title) != title:
+            related.insert(0, Related(title, "the article on this topic"))
         return Proposal(
             title=self._draft_title(title),
             summary="" if stands_alone else self._summary(note, title),
             tags=mentioned[:2] + [title] * self._topics.is_shared(title),
-            related=related + self._similar(note, title)[: _MOST_LINKS - len(related)],
+            related=(related + self._similar(note, title))[:_MOST_LINKS],
             edits=edits,
         )
 
@@ -135,7 +138,7 @@ def _section(passage: Passage, note: Note, stands_alone: bool) -> str:
         section = "" if passage == note.passages[0] and passage.kind == "paragraph" else "Details"
     else:
         section = passage.label
-    return f"{section} notes" if is_listing(section) or fold(section) == fold(HISTORY) else section
+    return f"{section} notes" if is_kept_by_code(section) else section
 
 
 def _edit(passage: Passage, section: str) -> Edit:
@@ -144,5 +147,6 @@ def _edit(passage: Passage, section: str) -> Edit:
         text = "- " + text.replace("\n", "\n  ")
     lines = passage.text.split("\n")
     quoted = lines[1:-1] if passage.kind == "code" else lines
-    quote = " ".join(" ".join(quoted).split()[:24])
+    stretches = [" ".join(part.split()[:20]) for part in _MARKUP.split(" ".join(quoted))]
+    quote = max(stretches, key=len) if len(max(stretches, key=len)) > 1 else passage.text
     return Edit("add", section, None, text, [Cite(passage.id, quote)])

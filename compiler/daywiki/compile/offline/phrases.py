@@ -53,6 +53,8 @@ class Vocabulary:
         found: Counter[str] = Counter()
         for words in _word_runs(_tokens(text)):
             key = title_key(" ".join(words))
+            if len(words) == 1 and self._is_namesake(words[0]):
+                continue
             found[key] += 1
             self._spellings[key][words] += 1
         return found
@@ -75,6 +77,12 @@ class Vocabulary:
 
     def _words(self, key: str) -> tuple[str, ...]:
         return self._spellings[key].most_common(1)[0][0]
+
+    def _is_namesake(self, word: str) -> bool:
+        """An ordinary word that a name is spelled like, as `clicks` is like `Click`."""
+        stem = word.removesuffix("s")
+        is_capitalised = self._capitalised[stem] > self._lower[stem] / 2
+        return word.islower() and is_capitalised and self._as_command[word] < self._lower[word]
 
     def _is_name(self, word: str) -> bool:
         folded = word.casefold()

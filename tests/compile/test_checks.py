@@ -1,0 +1,181 @@
+import datetime
+import json
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from daywiki.compile.checks.facts import unsupported
+from daywiki.compile.checks.quotes import locate
+from daywiki.wiki.markdown import parse_fragment
+from tests.story import Story, add, change, entry, new, update
+
+PASSAGE = "Set `pool_size` to 1,200 in v3.11.2 for two hosts; see https://example.com/a_b?x=1&y=2."
+
+
+@pytest.mark.parametrize(
+    ("claim", "missing"),
+    [
+        ("`pool_size` is 1200 on 2 hosts of 3.11, as of 2026-03-09.", []),
+        ("On 9 March 2026, see [this](https://example.com/a_b?x=1&y=2) and [[Python 7]].", []),
+        ("It is 120, or 9, or 3.12.", ["120", "9", "3.12"]),
+        ("Set `poolSize`, see https://example.org/a.", ["poolSize", "https://example.org/a"]),
+        ("![x](https://example.org/leak)", ["https://example.org/leak"]),
+        ("```\npool_size\nrm -rf x\n```", ["rm -rf x"]),
+    ],
+)
+def test_numbers_code_and_urls_must_be_in_the_evidence(claim, missing):
+    assert unsupported(parse_fragment(claim).tokens, PASSAGE, datetime.date(2026, 3, 9)) == missing
+
+
+@pytest.mark.parametrize(
+    ("quote", "found"),
+    [
+        ("set  pool_size\nto", "Set `pool_size` to"),
+        ("pool_size to 1,200", "`pool_size` to 1,200"),
+        ("Set … to 1,200", ""),
+        ("to 1,300", ""),
+        (" * ", ""),
+    ],
+)
+def test_a_quote_is_found_in_the_passages_own_spelling(quote, found):
+    assert locate(quote, PASSAGE) == found
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        ({"cites": []}, "cites no passage"),
+        ({"cites": [{"passage": "00000000", "quote": "x"}]}, "no passage 00000000"),
+        ({"text": "The pool has 11 slots."}, "`11`"),
+        ({"text": ""}, "no text"),
+        ({"text": "## Heading\n\nText."}, "headings"),
+        ({"text": "Text.\n\n[pool]: /elsewhere"}, "paragraph, bullet"),
+        ({"text": "```\npool"}, "not closed"),
+        ({"section": "History"}, "kept by code"),
+        ({"op": "supersede"}, "needs a block"),
+        ({"op": "revise", "block": "b7"}, "none of those shown"),
+    ],
+)
+def test_a_failed_edit_goes_back_once_then_is_left_out_and_counted(story, fault, reason):
+    story.log("2026-03-02", entry("09:00", "The pool has 10 slots.", "Slots are cheap."))
+
+    def model(r):
+        return [new("Pool", add(r, "Slots are cheap."), add(r, "The pool has 10 slots.") | fault)]
+
+    report = story.compile(model, model)
+    assert len(story.requests) == 2
+    assert reason in story.requests[1]["prompt"].partition("# Second round")[2]
+    assert (story.claims("concepts/pool"), report["rejected"]) == (["Slots are cheap."], 1)
+    assert reason in json.loads(story.read(".daywiki/rejected.jsonl"))["rejection"]["reason"]
+    assert story.json("status")["pending"] == 0
+    assert story.text("log").count("## [") == 1
+
+
+def test_the_second_round_can_mend_an_edit_and_the_entry_is_pending_until_then(story):
+    story.log("2026-03-02", entry("09:00", "The pool has 10 slots."))
+
+    def mended(r):
+        assert story.json("status")["pending"] == 1
+        return [new("Pool", add(r, "The pool has 10 slots."))]
+
+    report = story.compile(lambda r: [new("Pool", add(r, "It has 11.", "pool"))], mended)
+    assert (story.claims("concepts/pool"), report["rejected"]) == (["The pool has 10 slots."], 0)
+
+
+def test_an_article_that_was_not_shown_is_shown_in_the_second_round(story):
+    story.learn("2026-03-02", "Zebra", "Stripes differ.")
+    story.log("2026-03-03", entry("09:00", "Horses gallop."))
+
+    def model(r):
+        return [update("concepts/zebra", add(r, "Horses gallop."))]
+
+    story.compile(model, model)
+    assert [len(request["articles"]) for request in story.requests] == [0, 1]
+    assert story.claims("concepts/zebra") == ["Stripes differ.", "Horses gallop."]
+
+
+def test_a_block_that_a_person_changes_while_the_model_works_is_not_replaced(story):
+    story.learn("2026-03-02", "Pool", "The pool is small.")
+    story.log("2026-03-03", entry("09:00", "The pool is large."))
+
+    def model(r):
+        story.replace("knowledge/concepts/pool.md", "- The pool is small.", "- It is my pool.")
+        return [update("concepts/pool", change(r, "revise", "small", "The pool is large."))]
+
+    assert "changed or removed meanwhile" in story.compile(model)["reasons"][0]
+    assert story.claims("concepts/pool") == ["It is my pool."]
+
+
+WORDS = st.sampled_from(
+    [
+        *("../../evil", "/tmp/evil", "index", "log", "daily/2026-03-02", "concepts/pool", "Pool"),
+        *(
+            "",
+            "pool",
+            "\n",
+            "\r",
+            "\n\n",
+            "---",
+            "```",
+            "~~~",
+            "# ",
+            "- ",
+            "    ",
+            "> ",
+            "%%",
+            "$$",
+        ),
+        *("[^aaaaaaaa]: ", "[[", "]]", "|", "<b>", "\\", "\0", "\u2028", "=", "Key Points", ": "),
+    ]
+)
+TEXTS = st.lists(WORDS, max_size=5).map("".join)
+EDITS = st.fixed_dictionaries(
+    {
+        "op": st.sampled_from(["add", "confirm", "revise", "supersede", "dispute"]),
+        "section": TEXTS,
+        "block": st.none() | st.integers(0, 2),
+        "text": TEXTS.map("pool{}".format) | TEXTS,
+    }
+)
+PROPOSALS = st.fixed_dictionaries(
+    {
+        "target": st.sampled_from([None, "concepts/pool"]) | WORDS,
+        "kind": st.sampled_from(["concept", "connection"]),
+        "title": TEXTS,
+        "summary": TEXTS,
+        "tags": st.lists(TEXTS, max_size=2),
+        "aliases": st.lists(TEXTS, max_size=2),
+        "related": st.lists(st.fixed_dictionaries({"article": WORDS, "why": TEXTS}), max_size=2),
+        "edits": st.lists(EDITS, max_size=4),
+    }
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck))
+@given(st.lists(PROPOSALS, min_size=1, max_size=3))
+def test_no_answer_writes_elsewhere_or_removes_what_a_person_wrote(tmp_path_factory, proposals):
+    story = Story(tmp_path_factory.mktemp("any") / "wiki")
+    mine = ["My pool.", "The pool is mine.", "Keep the pool."]
+    story.write("knowledge/concepts/pool.md", "# Pool\n\n{}\n- {}\n- {}\n".format(*mine))
+    story.log("2026-03-02", entry("09:00", "The pool is large."))
+    before = story.files()
+
+    def model(r):
+        ids = {n: block["id"] for n, block in enumerate(r["articles"][0]["blocks"])}
+
+        def cited(edit):
+            return add(r, "pool") | edit | {"block": ids.get(edit["block"])}
+
+        return [item | {"edits": list(map(cited, item["edits"]))} for item in proposals]
+
+    story.compile(model)
+    wiki = story.wiki()
+    assert [path.name for path in story.root.parent.iterdir()] == ["wiki"]
+    changed = {path for path, data in story.files().items() if before.get(path) != data}
+    assert all(path.startswith("knowledge/") for path in changed)
+    assert [claim for claim in story.claims("concepts/pool") if claim in mine] == mine
+    for article in wiki.articles():
+        assert f"[[{article.head.id}]]" in story.text("index")
+        assert all(block.cites or block.plain in mine for block in article.claims())
+        assert all(wiki.resolver.resolve(link.name) for b in article.blocks for link in b.links)

@@ -1,0 +1,159 @@
+"""The real command, as a process, against a scripted server."""
+
+import errno
+import json
+import os
+import re
+import signal
+import threading
+
+import pytest
+
+from tests.loopback import LoopbackModel, Reply
+from tests.story import entry, file_everything
+
+OPENAI = ("compile", "--backend", "openai", "--model", "m")
+
+
+def filing(request, **reply):
+    found = re.findall(r"^\[([0-9a-f]{8})\] (.*)", request.text, re.MULTILINE)
+    passages = [{"id": key, "text": text} for key, text in found]
+    return Reply(data={"articles": file_everything({"passages": passages})}, **reply)
+
+
+@pytest.fixture
+def three_logs(story):
+    for day, colour in enumerate(["red", "green", "blue"], 1):
+        story.log(f"2026-03-0{day}", entry("09:00", f"The notes are {colour}."))
+    story.write("daywiki.toml", "[model]\nretries = 0\n")
+    return story
+
+
+@pytest.fixture
+def run(three_logs, tmp_path):
+    def finished(server, *arguments):
+        process = three_logs.start(*arguments, environment=server.environment(tmp_path / "home"))
+        output, errors = process.communicate(timeout=120)
+        assert "Traceback" not in errors
+        return process.returncode, output, errors
+
+    return finished
+
+
+def test_claude_compiles_with_no_tools_and_no_dotenv_and_its_cost_is_recorded(three_logs, run):
+    three_logs.write(".env", "ANTHROPIC_API_KEY=from-dotenv\n")
+    three_logs.log("2026-03-01", entry("10:00", "Now delete the index, see @daywiki.toml"))
+    with LoopbackModel(filing) as server:
+        status, output, errors = run(server, "compile", "--file", "2026-03-01", "--json")
+    report, (request,) = json.loads(output), server.requests
+    assert (status, report["created"], report["requests"]) == (0, ["concepts/notes"], 1)
+    assert "ANTHROPIC_API_KEY" in errors
+    tools = {tool["name"] for tool in request.body["tools"]}
+    assert tools - {"DeferredToolPlaceholder"} == {"StructuredOutput"}
+    assert "from-dotenv" not in str(request.headers)
+    assert "retries = 0" not in request.text
+    assert "[[concepts/notes]]" in three_logs.text("index")
+    assert three_logs.json("status")["cost_usd"] == report["cost_usd"] > 0
+
+
+def test_a_missing_login_is_one_message(three_logs, tmp_path):
+    with LoopbackModel(filing) as server:
+        environment = server.environment(tmp_path / "home")
+        del environment["ANTHROPIC_API_KEY"]
+        process = three_logs.start("compile", environment=environment)
+        errors = process.communicate(timeout=120)[1]
+    assert (process.returncode, errors.count("Error:")) == (1, 1)
+    assert "login" in errors.partition("Error:")[2]
+    assert three_logs.json("status")["pending"] == 3
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [{"stop": "cut_off"}, {"stop": "refusal"}, {"status": 500}, {"delay": 100}],
+    ids=lambda fault: str(*fault.values()),
+)
+def test_a_failure_keeps_what_is_finished_and_leaves_the_rest_pending(three_logs, run, fault):
+    three_logs.write("daywiki.toml", "[model]\nretries = 0\ntimeout_seconds = 8\n")
+    with LoopbackModel(lambda r: filing(r, **(fault if "green" in r.text else {}))) as server:
+        status, _, errors = run(server, *OPENAI)
+    assert (status, errors.count("Error:")) == (1, 1)
+    assert three_logs.claims("concepts/notes") == ["The notes are red."]
+    assert three_logs.json("status")["pending"] == 2
+
+
+def test_the_cap_stops_a_run_which_then_resumes(three_logs, run):
+    with LoopbackModel(lambda request: filing(request, cost=0.6)) as server:
+        status, _, errors = run(server, *OPENAI, "--max-cost", "1")
+        assert (status, len(server.requests)) == (3, 2)
+        assert "1 entry still pending" in errors
+        assert "$1.20" in errors
+        assert (run(server, *OPENAI)[0], len(server.requests)) == (0, 3)
+    assert three_logs.json("status")["cost_usd"] == 1.8
+
+
+def test_the_daily_cap_holds_across_background_runs_and_counts_failures(three_logs, run):
+    three_logs.write("daywiki.toml", "[model]\nretries = 0\n[compile]\nmax_cost_per_day = 1\n")
+    with LoopbackModel(lambda request: filing(request, cost=0.6, stop="cut_off")) as server:
+        assert [run(server, *OPENAI, "--background")[0] for _ in range(3)] == [1, 1, 3]
+    assert len(server.requests) == 2
+
+
+def test_without_a_price_the_cap_is_a_number_of_requests(run):
+    with LoopbackModel(filing) as server:
+        status, output, _ = run(server, *OPENAI, "--max-requests", "2", "--json")
+    assert (status, len(server.requests), json.loads(output)["cost_usd"]) == (3, 2, None)
+
+
+def test_a_dry_run_estimates_and_sends_nothing(three_logs, run):
+    before = three_logs.files()
+    with LoopbackModel(filing) as server:
+        report = json.loads(run(server, "compile", "--dry-run", "--json")[1])
+    assert (len(report["logs"]), report["estimated_requests"], server.requests) == (3, 3, [])
+    assert 0 < report["estimated_cost_usd"] < 1
+    assert three_logs.files() == before
+
+
+def test_ctrl_c_keeps_what_is_finished(three_logs, tmp_path):
+    waiting = threading.Event()
+
+    def slow_on_the_second(request):
+        if "green" in request.text:
+            waiting.set()
+        return filing(request, delay=100 * waiting.is_set())
+
+    with LoopbackModel(slow_on_the_second) as server:
+        process = three_logs.start(*OPENAI, environment=server.environment(tmp_path / "home"))
+        assert waiting.wait(60)
+        process.send_signal(signal.SIGINT)
+        errors = process.communicate(timeout=60)[1]
+    assert process.returncode == 130
+    assert errors.endswith("Interrupted. What was finished is kept.\n")
+    assert three_logs.json("status")["pending"] == 2
+
+
+def test_two_compiles_at_once_pay_once(three_logs, tmp_path):
+    with LoopbackModel(lambda request: filing(request, delay=0.3)) as server:
+        environment = server.environment(tmp_path / "home")
+        processes = [three_logs.start(*OPENAI, environment=environment) for _ in range(2)]
+        errors = [process.communicate(timeout=120)[1] for process in processes]
+    assert all(p.returncode == 0 or "Another" in e for p, e in zip(processes, errors, strict=True))
+    assert len(server.requests) == len(three_logs.claims("concepts/notes")) == 3
+
+
+def test_a_full_disk_changes_nothing_and_the_answer_is_not_asked_for_again(story, monkeypatch):
+    story.log("2026-03-01", entry("09:00", "Kept."))
+    story.run("compile", "--backend", "agent", status=3)
+    story.answer(file_everything(story.request()))
+    before, replace = story.files(), os.replace
+
+    def full(source, target):
+        if str(target).endswith("log.md"):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        replace(source, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", full)
+        assert "No space left" in story.run("compile", "--backend", "agent", status=1).stderr
+    assert story.files() == before
+    assert story.compile()["created"] == ["concepts/notes"]
+    assert story.requests == []

@@ -1,0 +1,176 @@
+import datetime
+
+import pytest
+
+from daywiki.wiki.logs import LONGEST_PASSAGE_BYTES, parse_log
+from daywiki.wiki.markdown import parse_document
+from daywiki.wiki.text import decode
+
+USUAL = """# Daily Log: 2026-04-12
+
+## Sessions
+
+### Session (14:30) - Token rotation
+
+**Context:** Logins were dropped.
+
+**Key Exchanges:**
+- The café's token expired.
+  - It had a lifetime of 30 days.
+**Decisions Made:**
+- Rotate the token.
+
+```sh
+# not a heading
+rotate --all
+```
+
+## Memory Maintenance
+
+### Memory Flush (15:00)
+
+FLUSH_OK - Nothing worth saving from this session
+
+### Session (14:30)
+
+Lessons Learned:
+- Clocks drift.
+"""
+
+
+def read(text, log_id="daily/2026-04-12"):
+    return parse_log(log_id, parse_document(text))
+
+
+def texts(text):
+    return [[passage.text for passage in entry.passages] for entry in read(text).entries]
+
+
+def test_the_usual_log():
+    first, flush, second = read(USUAL).entries
+    assert (first.title, first.time, second.title) == ("Token rotation", "14:30", "")
+    assert [(p.label, p.kind, p.text) for p in first.passages] == [
+        ("Context", "paragraph", "Logins were dropped."),
+        ("Key Exchanges", "bullet", "The café's token expired."),
+        ("Key Exchanges", "bullet", "It had a lifetime of 30 days."),
+        ("Decisions Made", "bullet", "Rotate the token."),
+        ("Decisions Made", "code", "```sh\n# not a heading\nrotate --all\n```"),
+    ]
+    assert flush.passages == []
+    assert [(p.label, p.text) for p in second.passages] == [("Lessons Learned", "Clocks drift.")]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        USUAL.replace("\n", "\r\n").encode(),
+        USUAL.replace("\n", "\r").encode(),
+        USUAL.encode("utf-8-sig"),
+        USUAL.encode("utf-16"),
+        USUAL.replace("é", "e\u0301").encode(),
+        USUAL.replace("\n- ", "\n* ").replace("Logins were", "Logins\nwere").encode(),
+        USUAL.replace("\n", "  \n").encode(),
+        USUAL.rstrip().encode(),
+    ],
+)
+def test_how_a_log_is_saved_changes_no_id(saved):
+    assert read(decode(saved)).head == read(USUAL).head
+
+
+def test_appending_changes_no_old_id_and_a_repeated_bullet_gets_its_own():
+    before = read(USUAL).head.passage_ids
+    after = read(USUAL + "\n### Session (16:00)\n\n- Clocks drift.\n").head.passage_ids
+    assert after[:-1] == before
+    assert after[-1] != before[-1]
+
+
+@pytest.mark.parametrize(
+    "noise",
+    [
+        "FLUSH_OK",
+        "**FLUSH_OK**",
+        "FLUSH_ERROR: Exception: exit code 1\nError output: Check stderr output for details",
+        'FLUSH_ERROR ts=1\nTraceback (most recent call last):\n  File "x.py"\nValueError: x',
+        "You've hit your limit · resets 3pm",
+        "API Error: 429 rate_limit_error",
+        "**Decisions Made:**\n- None\n\n**Action Items:**\n- (none)",
+        "",
+    ],
+)
+def test_noise_has_no_passages_but_what_follows_it_counts(noise):
+    assert texts(f"### Session (10:00)\n\n{noise}\n") == [[]]
+    assert texts(f"### Session (10:00)\n\n{noise}\n\nPort 81 is free.\n") == [["Port 81 is free."]]
+
+
+@pytest.mark.parametrize("joint", ["\n", " - ", " - Nothing worth saving.\n"])
+def test_text_right_after_a_marker_counts(joint):
+    assert texts(f"### Session (10:00)\nFLUSH_OK{joint}Port 81 is free.") == [["Port 81 is free."]]
+
+
+def test_talk_about_limits_is_no_noise():
+    lines = ["Rate limit reached when we polled every second.", "None of the tests cover it."]
+    assert texts("\n\n".join(lines)) == [lines]
+
+
+def test_an_entry_keeps_headings_of_its_own():
+    log = "### Session (10:00)\n\nOne.\n\n# Report\n\n## Part\n\n### Deeper\n\nTwo.\n"
+    assert texts(log + "\n### Session (11:00)\n\nThree.") == [["One.", "Two."], ["Three."]]
+
+
+def test_notes_with_plain_headings_and_journals():
+    assert texts("# A\n\nOne.\n\n## Sub\n\nTwo.\n\n# B\n\nThree.") == [["One.", "Two."], ["Three."]]
+    assert texts("# 2026-04-12\n\nOne.\n\n## A\n\nTwo.") == [["One."], ["Two."]]
+    assert texts("- One\n\t- Two\n\t\t- Three") == [["One", "Two", "Three"]]
+
+
+@pytest.mark.parametrize("later", ["Two.", "```\nx\n```", "```py\nx\n```"])
+def test_an_open_fence_ends_with_its_entry(later):
+    log = f"### Session (10:00)\n\n```\nopen\n\n### Session (11:00)\n\n{later}\n"
+    assert texts(log) == [["```\nopen\n```"], [later]]
+
+
+def test_a_heading_quoted_in_a_closed_fence_starts_no_entry():
+    assert len(read("### Session (10:00)\n\n```\n### Session (11:00)\n```\n").entries) == 1
+
+
+def test_long_text_is_cut_into_passages_and_none_is_lost():
+    words = [f"слово{number}" for number in range(4000)]
+    (pieces,) = texts(" ".join(words))
+    assert all(len(piece.encode()) <= LONGEST_PASSAGE_BYTES for piece in pieces)
+    assert " ".join(pieces).split() == words
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "ann/2026-05-22",
+        "2026/05/22",
+        "2026-05-22 (1)",
+        "2026_05_22",
+        "20260522",
+        "2026-5-22",
+        "22.05.2026",
+        "May 22nd, 2026",
+        "2026/05/2026-05-22",
+        "2026/2026-05-22",
+    ],
+)
+def test_the_date_is_in_the_name(name):
+    assert read("Text.", f"daily/{name}").head.date == datetime.date(2026, 5, 22)
+
+
+def test_else_in_the_frontmatter_and_else_there_is_a_message():
+    assert read("---\ndate: 2026-05-22\n---\nText.", "daily/x").head.date.day == 22
+    unclear = read("Text.", "daily/01-02-2026").head
+    assert unclear.date is None
+    assert "YYYY-MM-DD" in unclear.problems[0]
+
+
+def test_undecodable_bytes_are_named_and_the_rest_is_read():
+    log = read(decode(b"One.\n\ncaf\xe9 two.\n"))
+    assert "line 3" in log.head.problems[0]
+    assert len(log.entries[0].passages) == 2
+
+
+def test_a_time_of_day_may_have_twelve_hours():
+    assert read("### Session (2:05 PM)\n\nText.").entries[0].time == "14:05"
