@@ -10,14 +10,14 @@ from daywiki.compile.checks.quotes import locate
 from daywiki.wiki.markdown import parse_fragment
 from tests.story import Story, add, change, entry, new, update
 
-PASSAGE = "Set `pool_size` to 1,200 in v3.11.2 for two hosts; see https://example.com/a_b?x=1&y=2."
+PASSAGE = "Set `pool_size` to 1,200 in v3.11.2 for two hosts on May 7; see https://example.com/a_b?x=1&y=2."
 
 
 @pytest.mark.parametrize(
     ("claim", "missing"),
     [
-        ("`pool_size` is 1200 on 2 hosts of 3.11, as of 2026-03-09.", []),
-        ("On 9 March 2026, see [this](https://example.com/a_b?x=1&y=2) and [[Python 7]].", []),
+        ("`pool_size` is 1200 on 2 hosts of 3.11, from 2026-03-09 to 2026-05-07.", []),
+        ("On 9 March 2026, see [this](https://example.com/a_b?x=1&y=2) and [[Python 8]].", []),
         ("It is 120, or 9, or 3.12.", ["120", "9", "3.12"]),
         ("Set `poolSize`, see https://example.org/a.", ["poolSize", "https://example.org/a"]),
         ("![x](https://example.org/leak)", ["https://example.org/leak"]),

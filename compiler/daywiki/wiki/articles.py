@@ -3,6 +3,7 @@
 import datetime
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from daywiki.wiki.dates import find_date, find_time
 from daywiki.wiki.frontmatter import Frontmatter
@@ -12,6 +13,7 @@ from daywiki.wiki.markdown import (
     inline_tokens,
     links_in,
     outer_units,
+    parse_document,
     parse_fragment,
     plain_text,
 )
@@ -64,6 +66,13 @@ def parse_article(article_id: str, document: Document) -> Article:
     )
 
 
+@lru_cache(maxsize=128)
+def read_article(article_id: str, text: str) -> Article:
+    """Remembers, because a compile reads what it has just written, and edits it again."""
+    return parse_article(article_id, parse_document(text))
+
+
+@lru_cache(maxsize=64)
 def parse_blocks(markdown: str) -> list[Block]:
     """The blocks that `markdown` would be in an article."""
     return blocks_of(parse_fragment(markdown))

@@ -7,9 +7,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from daywiki.errors import DaywikiError
-from daywiki.wiki.articles import parse_article, parse_blocks
+from daywiki.wiki.articles import parse_blocks, read_article
+from daywiki.wiki.frontmatter import Frontmatter
 from daywiki.wiki.layout import Layout, Piece, Role
-from daywiki.wiki.markdown import parse_document
 from daywiki.wiki.text import Splice, TextFile, decode, fold
 from daywiki.wiki.values import (
     DETAILS,
@@ -52,9 +52,9 @@ class ArticleEditor:
     """Collects edits against the article as it was read; `result` makes them all at once."""
 
     def __init__(self, article_id: str, data: bytes) -> None:
-        document = parse_document(decode(data))
-        self.article = parse_article(article_id, document)
-        self.frontmatter = document.frontmatter
+        text = decode(data)
+        self.article = read_article(article_id, text)
+        self.frontmatter = Frontmatter(text.split("\n"))
         try:
             self._file = TextFile(data)
         except UnicodeError as error:
@@ -145,7 +145,7 @@ class ArticleEditor:
         if fields and not self.frontmatter.end:
             fields = [Splice(0, 0, ["---", *(x for f in fields for x in f.lines), "---", ""])]
         data = self._file.spliced([*fields, *self._layout.splices()])
-        edited = parse_article(self.article.head.id, parse_document(decode(data)))
+        edited = read_article(self.article.head.id, decode(data))
         self._verify(edited)
         return data, edited
 
@@ -253,8 +253,8 @@ def _marks(labels: Sequence[str]) -> str:
 
 
 def _cited(line: str, labels: Sequence[str]) -> str:
-    """Marks go before an Obsidian block id, and apart from a URL or a backslash."""
+    """Marks go before an Obsidian block id, and apart from what they would change."""
     tail = _LINE_TAIL.search(line)
     words = line[: tail.start()] if tail else line
-    apart = words.endswith(("\\", "$$")) or re.search(r"://[^\s`)>\]]*$", words)
+    apart = words.endswith(("\\", "$$")) or re.search(r"(://[^\s`)>\]]*|[^\w*][*_]+)$", words)
     return words + " " * bool(apart) + _marks(labels) + line[len(words) :]

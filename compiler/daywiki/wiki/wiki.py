@@ -135,9 +135,9 @@ class Wiki:
     @cached_property
     def _articles(self) -> ParsedFiles[Head, Article]:
         def read(article_id: str) -> Article:
-            from daywiki.wiki.articles import parse_article
+            from daywiki.wiki.articles import read_article
 
-            return parse_article(article_id, self.document(article_path(article_id)))
+            return read_article(article_id, decode(self.read(article_path(article_id)) or b""))
 
         return ParsedFiles(self.cache_dir, "articles", (Head, Article), read)
 

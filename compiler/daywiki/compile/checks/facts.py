@@ -14,6 +14,7 @@ from daywiki.wiki.text import shorten
 
 _NUMBER = re.compile(r"\d{1,3}(?:[,_ ]\d{3})+(?:\.\d+)?(?!\d)|\d+(?:[.,]\d+)*")
 _URL = re.compile(r"\b(?:[a-z][a-z0-9+]{1,15}://|www\.)[^\s<>\"]*[^\s<>\".,;:!?)\]'’”»]")
+_ISO_DATE = re.compile(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)")
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
 
 
@@ -41,12 +42,19 @@ def unsupported(tokens: list[Token], evidence: str, date: datetime.date) -> list
         parsed = parse_fragment(evidence).tokens
         as_parsed = _squeezed(" ".join([plain_text(parsed), *_code_and_targets(parsed)]))
         missing = [item for item in missing if _squeezed(item) not in as_parsed]
-    prose = _URL.sub(" ", prose).replace(str(date), " ")
+    prose = _ISO_DATE.sub(lambda day: _unless_given(day, evidence, date), _URL.sub(" ", prose))
     known = set(_numbers_in(evidence))
     if str(date.year) in prose or calendar.month_name[date.month] in prose:
         known |= {str(date.year), str(date.month), str(date.day)}
     numbers = _NUMBER.findall(unicodedata.normalize("NFKC", prose))
     return list(dict.fromkeys(missing + [n for n in numbers if not _is_known(n, known)]))
+
+
+def _unless_given(day: re.Match[str], evidence: str, logged: datetime.date) -> str:
+    """Nothing for the log's own date, or for a day of its year that the evidence spells out."""
+    month, number = calendar.month_abbr[int(day[2])], int(day[3])
+    spelled = re.search(rf"\b({month}\w*\.? {number}(?!\d)|{number}\w* {month})", evidence)
+    return " " if day[0] == str(logged) or (spelled and int(day[1]) == logged.year) else day[0]
 
 
 def _code_and_targets(tokens: list[Token]) -> Iterator[str]:

@@ -107,7 +107,7 @@ class OfflineProposer:
 
     def _evidence(self, batch: Batch) -> Iterator[Proposal]:
         for (one, other), passage_ids in self._connections.items():
-            if passages := [p for p in batch.passages() if p.id in passage_ids][:2]:
+            if passages := [p for p in batch.passages() if p.id in passage_ids]:
                 yield Proposal(
                     kind="connection",
                     title=self._draft_title(f"{one} and {other}"),

@@ -10,7 +10,7 @@ from daywiki.wiki.text import shorten
 from daywiki.wiki.values import Log, Passage
 
 _CLAUSE_END = re.compile(r"[.;:!?](?:\s|$)|\s[—–(]|[。；：]")
-_SPEAKER = re.compile(r"^(User|Assistant):\s*")
+_SPEAKER = re.compile(r"^(User|Assistant):\s*|^(The )?[Uu]ser (\w+ed|wants|is|was)( to| about)? ")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +32,8 @@ class Note:
         if self.title:
             return shorten(self.title, 110)
         opening = _SPEAKER.sub("", plain_text(parse_fragment(self.subject).tokens))
+        if opening.partition(" ")[0].isalpha() and opening.partition(" ")[0].islower():
+            opening = opening[0].upper() + opening[1:]
         clause = _CLAUSE_END.search(opening, 20)
         return shorten(opening[: clause.start()] if clause else opening, 80) or str(self.date)
 

@@ -17,7 +17,8 @@ _LONGEST_PHRASE = 3
 _EVERYDAY = """
 add added already also always another ask asked assistant back bad based best better big call
 called case change changed check checked claude code command commit confirmed context continue
-create created current data day decided default done else error errors even every example existing
+create created current data day decided default done else error errors even every example exchanges
+existing decisions lessons finish finished continue
 failed file files find first fix fixed fixes found full get give go going good got green here
 instead issue issues just keep known last later like line lines list look made main make many much
 need needed needs never new next note now ok old one open option pending problem push put read real
@@ -62,14 +63,25 @@ class Vocabulary:
     def distinction(self, key: str) -> float:
         """How much the phrase looks like the name of something, from 0 to about 1."""
         words = self._words(key)
+        if len(words) == 1 and self._is_name(words[0]):
+            return 1 if len(words[0]) > 2 else 0.3
         if len(words) == 1:
-            return 1 if self._is_name(words[0]) else 0 if _is_inflected(words[0]) else 0.3
+            return 0 if _is_inflected(words[0]) else 0.3
         if _is_inflected(words[0]) or _is_inflected(words[-1]):
             return 0
         return 1.3 if all(map(self._is_name, words)) else 0.8
 
     def is_name(self, key: str) -> bool:
         return self.distinction(key) >= 1
+
+    def is_term(self, key: str) -> bool:
+        """Several words that could stand as a title."""
+        return len(self._words(key)) > 1 and self.distinction(key) > 0
+
+    def is_plain_word(self, key: str) -> bool:
+        """Such as `dev`, `API` or `P2`: a name, maybe, but one that turns up in any work."""
+        first, *others = self._words(key)
+        return not others and ((first.isalpha() and first.islower()) or len(first) <= 3)
 
     def title(self, key: str) -> str:
         first, *others = self._words(key)

@@ -13,8 +13,13 @@ MISCELLANY = "Short notes"
 
 _SUBJECT_WEIGHT = 4
 _LEAST_MENTIONS = 3
+_AMBIENT_SHARE = 0.2
+_MOST_NOTES = 8
+_MOST_PASSAGES = 200
+"""In one topic. Past them, notes go to their next best."""
 _SHORT_NOTE_CHARACTERS = 200
 _CONNECTION_DAYS = 2
+_MOST_EVIDENCE = 8
 
 
 class Topics:
@@ -63,18 +68,23 @@ class Topics:
                 keys = self._in_passage.get(passage.id, {}).keys() & self._shared_titles.keys()
                 mentions.update(keys)
                 for one, other in combinations(sorted(keys & begun), 2):
-                    if one not in other and other not in one and len(passage.text) > 60:
+                    if self._are_apart(one, other) and len(passage.text) > 60:
                         together[one, other].append((note, passage.id))
         strength = {
-            pair: days * len(found) / math.sqrt(mentions[pair[0]] * mentions[pair[1]])
+            pair: math.log(days) * len(found) / (mentions[pair[0]] + mentions[pair[1]])
             for pair, found in together.items()
             if (days := len({note.date for note, _ in found})) >= _CONNECTION_DAYS
         }
         best = sorted(strength, key=lambda pair: -strength[pair])[
-            : len(self._shared_titles) // 3 + 1
+            : len(self._shared_titles) // 4 + 1
         ]
         titles = self._shared_titles
-        return {(titles[a], titles[b]): [key for _, key in together[a, b]] for a, b in best}
+        return {(titles[a], titles[b]): _one_a_day(together[a, b]) for a, b in best}
+
+    def _are_apart(self, one: str, other: str) -> bool:
+        """Neither is a part of the other, nor are they halves of one name."""
+        is_one_name = not self._shared_titles.keys().isdisjoint([one + other, other + one])
+        return one not in other and other not in one and not is_one_name
 
     def _count(self, note: Note) -> Counter[str]:
         counts = self._words.phrases(note.title)
@@ -86,46 +96,61 @@ class Topics:
         rarity = math.log(2 + len(self._notes) / self._spread[key])
         return math.log(1 + self._counts[note][key]) * rarity * self._words.distinction(key)
 
-    def _ranked(self, note: Note) -> list[str]:
+    def _ranked(self, note: Note) -> dict[str, float]:
         """What the note could be filed under, best first. A title says what it is about."""
         in_subject = self._words.phrases(note.subject)
         scores = {}
         for key, count in self._counts[note].items():
             is_name = self._words.is_name(key)
             is_central = count >= _LEAST_MENTIONS and (is_name or not note.title)
-            if is_central or (key in in_subject and (is_name or count > 1)):
+            is_announced = key in in_subject and (is_name or count > 1)
+            if (is_announced and note.title) or (
+                (is_central or is_announced) and self._is_specific(key)
+            ):
                 weight = _SUBJECT_WEIGHT if key in in_subject else 1
                 scores[key] = self._score(note, key) * weight * (1 + (key in self._established))
-        best = max(scores.values(), default=0)
-        fitting = (key for key, score in scores.items() if score > best / _SUBJECT_WEIGHT)
-        return sorted(fitting, key=lambda key: -scores[key])
+        least = max(scores.values(), default=0) / _SUBJECT_WEIGHT
+        ranked = sorted(scores, key=lambda key: -scores[key])
+        return {key: scores[key] for key in ranked if scores[key] > least}
+
+    def _is_specific(self, key: str) -> bool:
+        """What most days mention, such as the project's name, is the topic of none."""
+        is_everywhere = self._spread[key] > max(_MOST_NOTES, len(self._notes) * _AMBIENT_SHARE)
+        return not is_everywhere and not self._words.is_plain_word(key)
 
     def _gather(self) -> dict[Note, str]:
-        """Phrases that too few days choose are dropped, rarest first, and their notes move on."""
-        days = defaultdict(set)
-        for note, keys in self._choices.items():
-            for key in keys:
-                days[key].add(note.date)
-        least = max(2, round(math.sqrt(len({note.date for note in self._notes})) / 5))
-        open_keys = {key for key in days if len(days[key]) >= least or key in self._established}
+        """Phrases that only one day chooses are dropped, rarest first, and their notes move on."""
+        offers = [(s, note, key) for note, own in self._choices.items() for key, s in own.items()]
+        offers.sort(key=lambda offer: -offer[0])
+        days = Counter(key for key, _ in {(key, note.date) for _, note, key in offers})
+        open_keys = {key for key in days if days[key] > 1 or key in self._established}
         while True:
-            chosen = {
-                note: best
-                for note, keys in self._choices.items()
-                if (best := next((key for key in keys if key in open_keys), None))
-            }
+            chosen: dict[Note, str] = {}
+            sizes: Counter[str] = Counter()
+            for _, note, key in offers:
+                if key in open_keys and note not in chosen and sizes[key] < _MOST_PASSAGES:
+                    chosen[note] = key
+                    sizes[key] += len(note.passages)
             support = Counter(key for key, _ in {(key, note.date) for note, key in chosen.items()})
-            weak = [k for k in support if support[k] < least and k not in self._established]
+            weak = [key for key in support if support[key] == 1 and key not in self._established]
             if not weak:
                 return chosen
-            fewest = min(len(days[key]) for key in weak)
-            open_keys -= {key for key in weak if len(days[key]) == fewest}
+            fewest = min(days[key] for key in weak)
+            open_keys -= {key for key in weak if days[key] == fewest}
 
     def _own_title(self, note: Note) -> str:
         if note.title:
             return note.heading
-        names = [key for key in self._choices[note] if self._words.distinction(key) > 0.5]
-        if names:
-            return self._words.title(names[0])
         is_short = sum(len(passage.text) for passage in note.passages) < _SHORT_NOTE_CHARACTERS
-        return MISCELLANY if is_short else note.heading
+        free = [key for key in self._choices[note] if key not in self._shared_titles]
+        in_heading = self._words.phrases(note.heading)
+        terms = [key for key in free if key in in_heading and self._words.is_term(key)]
+        names = [key for key in free if self._words.is_name(key) or self._words.is_term(key)]
+        if terms or names:
+            return self._words.title((terms or names)[0])
+        return MISCELLANY if is_short and not note.passages[0].label else note.heading
+
+
+def _one_a_day(found: list[tuple[Note, str]]) -> list[str]:
+    by_day = {note.date: passage_id for note, passage_id in reversed(found)}
+    return [by_day[day] for day in sorted(by_day)][:_MOST_EVIDENCE]
