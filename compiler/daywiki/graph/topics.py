@@ -10,8 +10,18 @@ from daywiki.wiki.values import Head
 
 UNSORTED = "Other articles"
 
-_LEAST_FIT = 0.3
+_LEAST_FIT = 0.15
+_TITLE_WORD_WEIGHT = 0.7
+"""A tag was chosen to classify, and so makes the better name."""
 _LONGEST_NAME = 48
+_WORD = re.compile(r"[^\W\d_][\w-]{2,}")
+_FILLERS = frozenset(
+    [
+        *("after", "all", "and", "are", "before", "between", "connection", "does", "for", "from"),
+        *("how", "into", "must", "not", "over", "per", "the", "use", "using", "via", "what"),
+        *("when", "why", "with", "without", "для", "как", "при", "через", "что"),
+    ]
+)
 
 
 class Topic(NamedTuple):
@@ -22,41 +32,49 @@ class Topic(NamedTuple):
 
 def topics(graph: LinkGraph) -> list[Topic]:
     """Each article is in one topic. Those without links come last, together."""
-    everywhere = Counter(tag for head in graph.heads.values() for tag in _tags(head))
-    found: dict[str, Topic] = {}
+    terms = {article: _terms(head) for article, head in graph.heads.items()}
+    everywhere = Counter(term for found in terms.values() for term in found)
+    named: dict[str, Topic] = {}
     for group in graph.communities:
         if len(group) > 1:
-            name = _name([graph.heads[article] for article in group], everywhere)
-            if fold(name) in found or name == UNSORTED:
-                name = f"{name} ({group[0]})"
-            found[fold(name)] = Topic(name, group)
+            telling = _telling_terms([terms[article] for article in group], everywhere)
+            names = _names([graph.heads[article] for article in group], telling)
+            name = next(name for name in names if fold(name) not in named and name != UNSORTED)
+            named[fold(name)] = Topic(name, group)
     alone = [group[0] for group in graph.communities if len(group) == 1]
-    return [*found.values(), *([Topic(UNSORTED, alone)] if alone else [])]
+    return [*named.values(), *([Topic(UNSORTED, alone)] if alone else [])]
 
 
-def _name(members: list[Head], everywhere: Counter[str]) -> str:
-    """The tags that best tell these articles from all others, or else the leading title."""
-    inside = Counter(tag for head in members for tag in _tags(head))
-    fit = {tag: 2 * n / (len(members) + everywhere[tag]) for tag, n in inside.items() if n > 1}
-    best = sorted(fit, key=lambda tag: (-fit[tag], tag))
-    if not best or fit[best[0]] < _LEAST_FIT:
-        leading = next((head for head in members if head.kind == "concept"), members[0])
-        return shorten(leading.title, _LONGEST_NAME)
-    first = best[0]
-    second = next((tag for tag in best if tag not in first and first not in tag), None)
-    chosen = [first, second] if second and fit[second] > 0.6 * fit[first] else [first]
-    name = " & ".join(_as_in_titles(tag, members) for tag in chosen)
-    return name[0].upper() + name[1:] if name.split()[0].islower() else name
+def _terms(head: Head) -> dict[str, float]:
+    words = (word for word in _WORD.findall(fold(head.title)) if word not in _FILLERS)
+    tags = filter(None, map(fold, head.tags))
+    return dict.fromkeys(words, _TITLE_WORD_WEIGHT) | dict.fromkeys(tags, 1.0)
 
 
-def _tags(head: Head) -> list[str]:
-    return list(dict.fromkeys(filter(None, map(fold, head.tags))))
+def _telling_terms(members: list[dict[str, float]], everywhere: Counter[str]) -> list[str]:
+    """One or two that many of these articles have, and few others (by their F-score)."""
+    weights: dict[str, float] = {}
+    for terms in members:
+        for term, weight in terms.items():
+            weights[term] = weights.get(term, 0) + weight
+    fit = {t: 2 * w / (len(members) + everywhere[t]) for t, w in weights.items() if w > 1}
+    best = sorted((t for t in fit if fit[t] >= _LEAST_FIT), key=lambda t: (-fit[t], t))
+    others = (term for term in best if term[:4] != best[0][:4] and best[0] not in term)
+    return best[:1] + [term for term in others if fit[term] > 0.55 * fit[best[0]]][:1]
 
 
-def _as_in_titles(tag: str, members: list[Head]) -> str:
+def _names(members: list[Head], terms: list[str]) -> list[str]:
+    """The best first. No other topic can have the last."""
+    leading = next((head for head in members if head.kind == "concept"), members[0])
+    title = shorten(leading.title, _LONGEST_NAME)
+    by_terms = shorten(" & ".join(_as_in_titles(term, members) for term in terms), _LONGEST_NAME)
+    return [name for name in (by_terms, title, f"{title} ({leading.id})") if name]
+
+
+def _as_in_titles(term: str, members: list[Head]) -> str:
     """`sqlite` becomes `SQLite` where titles spell it so."""
-    words = re.split(r"[-_]", tag)
+    words = re.split(r"[-_]", term)
     pattern = re.compile(rf"\b{'[-_ ]'.join(map(re.escape, words))}\b", re.IGNORECASE)
     spellings = Counter(match for head in members for match in pattern.findall(head.title))
-    usual = spellings.most_common(1)[0][0] if spellings else " ".join(words).strip() or tag
-    return usual.lower() if usual.istitle() else usual
+    usual = spellings.most_common(1)[0][0] if spellings else " ".join(words).strip() or term
+    return usual.capitalize() if usual.islower() else usual

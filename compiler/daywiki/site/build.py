@@ -1,7 +1,6 @@
 """The build: read, select, plan, then write the pages while Pagefind indexes."""
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from daywiki.site.options import Options
 from daywiki.site.output import check_site_folder, prepare_site_folder, write_file
 from daywiki.site.pages import routes, theme_of
 from daywiki.site.pages.route import Route
-from daywiki.site.search import write_search_index
+from daywiki.site.search import indexing
 from daywiki.site.site import Site
 from daywiki.site.sources import SourceReader
 from daywiki.site.urls import SEARCH, file_of
@@ -39,10 +38,8 @@ def build_site(wiki: Wiki, folder: Path, options: Options) -> Built:
     site = Site(wiki.root, sources, options)
     planned = list(routes(site, theme_of(site)))
     prepare_site_folder(folder, wiki.root, {file_of(route.address) for route in planned})
-    with ThreadPoolExecutor(1) as background:
-        indexing = background.submit(write_search_index, site, folder / SEARCH)
+    with indexing(site, folder / SEARCH):
         problems = sources.problems + list(_write(planned, folder))
-        indexing.result()
     total = sum(not article.head.redirect for article in everything.articles.values())
     return Built(folder, len(site.articles), len(site.logs), total - len(site.articles), problems)
 

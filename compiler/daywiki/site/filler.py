@@ -55,7 +55,7 @@ class Filler:
                     if len(after) > _CONTEXT_LENGTH:
                         after = shorten(f".{after}", _CONTEXT_LENGTH)[1:]
                     words = shorten(self._words(hole), _CONTEXT_LENGTH)
-                    return Markup("{}<mark>{}</mark>{}").format(before, words, after)
+                    return Markup(f"{escape(before)}<mark>{escape(words)}</mark>{escape(after)}")
         return Markup()
 
     def _hole(self, match: re.Match[str]) -> Hole:

@@ -7,7 +7,7 @@ from pathlib import Path
 from daywiki.errors import DaywikiError, Problem
 from daywiki.site.options import Options
 from daywiki.site.pages import routes, theme_of
-from daywiki.site.search import MANIFEST, write_search_index
+from daywiki.site.search import MANIFEST, indexing
 from daywiki.site.site import Site
 from daywiki.site.sources import SourceReader
 from daywiki.site.urls import SEARCH, file_of
@@ -75,7 +75,8 @@ class LiveSite:
     def _keep_indexing(self) -> None:
         while site := self._next_to_index():
             try:
-                write_search_index(site, self._index_folder)
+                with indexing(site, self._index_folder):
+                    pass
             except (DaywikiError, OSError) as error:
                 if not self._closed:
                     self._log.warning("%s", error)

@@ -1,5 +1,6 @@
 """The MkDocs plugin. MkDocs gives the commands and the server; daywiki makes every file."""
 
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,7 +16,7 @@ from mkdocs.structure.files import Files
 from daywiki.errors import DaywikiError
 from daywiki.site.build import build_site
 from daywiki.site.options import Options
-from daywiki.site.output import PRIVATE_FOLDER, PUBLIC_FOLDER, check_site_folder
+from daywiki.site.output import PRIVATE_FOLDER, PUBLIC_FOLDER
 from daywiki.site.serve import LiveApp, log
 from daywiki.wiki.templates import shipped_templates
 from daywiki.wiki.wiki import Wiki
@@ -33,18 +34,15 @@ class DaywikiPlugin(BasePlugin[DaywikiConfig]):  # type: ignore[no-untyped-call]
         self._command = command
 
     def on_config(self, config: MkDocsConfig) -> None:
+        docs, settings = Path(config.docs_dir), Path(config.config_file_path)
         with _as_plugin_error():
-            docs = Path(config.docs_dir)
-            self._wiki = Wiki(
-                docs.parent if docs.name == "knowledge" else Path(config.config_file_path).parent
-            )
-            root = self._wiki.root
-            if (
-                self._command == "gh-deploy"
-                and Path(config.site_dir).resolve() == root / PRIVATE_FOLDER
-            ):
-                config.site_dir = str(root / PUBLIC_FOLDER)
-            check_site_folder(Path(config.site_dir).resolve(), root)
+            self._wiki = Wiki(docs.parent if docs.name == "knowledge" else settings.parent)
+        is_default = Path(config.site_dir).resolve() == self._wiki.root / PRIVATE_FOLDER
+        if self._command == "gh-deploy" and is_default:
+            config.site_dir = str(self._wiki.root / PUBLIC_FOLDER)
+        # MkDocs empties `site_dir`, whoever's it is, and with it the files that have not changed.
+        self._site_dir, self._decoy = config.site_dir, tempfile.TemporaryDirectory()
+        config.site_dir = self._decoy.name
         # MkDocs walks `docs_dir` and follows its symbolic links, for files that we then drop.
         config.docs_dir = str(shipped_templates() / "site")
         config.theme.static_templates.clear()
@@ -53,6 +51,8 @@ class DaywikiPlugin(BasePlugin[DaywikiConfig]):  # type: ignore[no-untyped-call]
         return Files([])
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:
+        config.site_dir = self._site_dir
+        self._decoy.cleanup()
         if _reloads_live():
             return
         with _as_plugin_error():

@@ -11,7 +11,9 @@ import subprocess
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator
-from functools import cache
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache, partial
 from html import escape
 from importlib.metadata import version
 from pathlib import Path
@@ -39,15 +41,36 @@ class _Manifest(msgspec.Struct):
     logs: list[str]
 
 
-def write_search_index(site: Site, folder: Path) -> None:
-    """Brings `folder` up to date, and removes from it all that is not."""
+@contextmanager
+def indexing(site: Site, folder: Path) -> Iterator[None]:
+    """Pagefind works while the block runs. Then `folder` holds this site's index, and no other."""
     folder.mkdir(parents=True, exist_ok=True)
     articles = {name: len(article.text) for name, article in site.articles.items()}
     logs = {name: sum(len(e.text) for e in log.entries) for name, log in site.logs.items()}
-    manifest = _Manifest(
-        list(_shards(site, articles, _article_records, folder)),
-        list(_shards(site, logs, _log_records, folder)),
-    )
+    with tempfile.TemporaryDirectory(prefix="daywiki-") as scratch, ThreadPoolExecutor(1) as runner:
+        runs = []
+
+        def started(records: list[bytes]) -> str:
+            name = hashlib.sha256(b"".join([_pagefind_version(), *records])).hexdigest()[:12]
+            if not (folder / name / "pagefind.js").exists():
+                _stage(records, Path(scratch, name))
+                runs.append(runner.submit(_run_pagefind, Path(scratch, name), folder / name))
+            return name
+
+        try:
+            manifest = _Manifest(
+                list(map(started, _shards(articles, partial(_article_records, site)))),
+                list(map(started, _shards(logs, partial(_log_records, site)))),
+            )
+            yield
+            for run in runs:
+                run.result()
+        finally:
+            runner.shutdown(cancel_futures=True)
+    _switch_to(manifest, folder)
+
+
+def _switch_to(manifest: _Manifest, folder: Path) -> None:
     (folder / "next.json").write_bytes(msgspec.json.encode(manifest))
     (folder / "next.json").replace(folder / MANIFEST)
     for entry in folder.iterdir():
@@ -55,18 +78,13 @@ def write_search_index(site: Site, folder: Path) -> None:
             remove(entry)
 
 
-def _shards(
-    site: Site, sizes: dict[str, int], records_of: Callable[[Site, str], list[str]], folder: Path
-) -> Iterator[str]:
+def _shards(sizes: dict[str, int], records_of: Callable[[str], list[str]]) -> Iterator[list[bytes]]:
+    """A file's name picks its shard, so an edit changes one shard only."""
     count = max(1, math.ceil(sum(sizes.values()) / _SHARD_CHARACTERS))
     for shard in range(count):
         names = (name for name in sizes if zlib.crc32(name.encode()) % count == shard)
-        records = [r.encode(errors="replace") for name in names for r in records_of(site, name)]
-        if records:
-            name = hashlib.sha256(b"".join([_pagefind_version(), *records])).hexdigest()[:12]
-            if not (folder / name / "pagefind.js").exists():
-                _index(records, folder / name)
-            yield name
+        if records := [r.encode(errors="replace") for name in names for r in records_of(name)]:
+            yield records
 
 
 def _article_records(site: Site, name: str) -> list[str]:
@@ -112,16 +130,19 @@ def _words(text: str) -> str:
     return escape(text if text.isascii() else _UNSPACED.sub(r" \1 ", text), quote=False)
 
 
-def _index(records: list[bytes], destination: Path) -> None:
+def _stage(records: list[bytes], staged: Path) -> None:
+    staged.mkdir()
+    for number, record in enumerate(records):
+        (staged / f"{number}.html").write_bytes(record)
+
+
+def _run_pagefind(staged: Path, destination: Path) -> None:
     unfinished = destination.with_suffix(".unfinished")
     for earlier in (unfinished, destination):
         remove(earlier)
-    with tempfile.TemporaryDirectory(prefix="daywiki-search-") as scratch:
-        for number, record in enumerate(records):
-            Path(scratch, f"{number}.html").write_bytes(record)
-        command = [pagefind_bin.get_executable(), "--site", scratch, "--output-path", unfinished]
-        command += ["--force-language", "en", "--include-characters", "+#", "--silent"]
-        result = subprocess.run(command, cwd=scratch, capture_output=True, check=False)
+    command = [pagefind_bin.get_executable(), "--site", staged, "--output-path", unfinished]
+    command += ["--force-language", "en", "--include-characters", "+#", "--silent"]
+    result = subprocess.run(command, cwd=staged, capture_output=True, check=False)
     if result.returncode:
         said = (result.stderr or result.stdout).decode(errors="replace").strip()
         raise DaywikiError(

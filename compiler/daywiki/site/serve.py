@@ -28,7 +28,7 @@ def serve(wiki: Wiki, host: str, port: int, *, poll: bool, open_browser: bool) -
         server = LiveReloadServer(lambda: None, host, port, folder, Options.of(wiki).base_path)
         app = LiveApp(server, wiki, poll=poll)
         try:
-            server.serve(open_in_browser=open_browser)
+            server.serve(open_in_browser=open_browser)  # type: ignore[no-untyped-call]
         except KeyboardInterrupt:
             log.info("Stopped.")
         except OSError as error:

@@ -1,5 +1,6 @@
 """Reads and renders a wiki's files, on all cores, and only those that changed."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -83,14 +84,17 @@ def in_parallel(work: Callable[[str], T], items: Sequence[str]) -> Iterator[T]:
     # A fork starts faster, but would copy the locks of a server's threads while they are held.
     can_fork = sys.platform == "linux" and threading.active_count() == 1
     context = multiprocessing.get_context("fork" if can_fork else "spawn")
-    pool = ProcessPoolExecutor(workers, context, _leave_ctrl_c_to_parent)
+    pool = ProcessPoolExecutor(workers, context, _prepare_worker)
     try:
         yield from pool.map(work, items, chunksize=max(8, len(items) // (workers * 32)))
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _leave_ctrl_c_to_parent() -> None:
+def _prepare_worker() -> None:
+    """Ctrl-C is the parent's to handle. Collecting garbage less often saves a fifth of the time."""
+    gc.freeze()
+    gc.set_threshold(100_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 

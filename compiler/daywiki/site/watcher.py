@@ -47,7 +47,7 @@ class Watcher(BaseObserver):
     def schedule(
         self,
         event_handler: events.FileSystemEventHandler,
-        path: str,
+        path: str | Path,
         *,
         recursive: bool = False,
         **_: object,

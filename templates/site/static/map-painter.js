@@ -19,6 +19,7 @@ export class Painter {
     Object.assign(this, { ink: color, paper: backgroundColor, fontFamily });
     for (const topic of this.map.topics) {
       topic.colour = `oklch(${dark ? "0.74 0.1" : "0.62 0.11"} ${topic.hue})`;
+      topic.wash = `oklch(${dark ? "0.26 0.018" : "0.955 0.018"} ${topic.hue})`;
       topic.textColour = `oklch(${dark ? "0.86 0.07" : "0.38 0.08"} ${topic.hue})`;
     }
   }
@@ -39,8 +40,14 @@ export class Painter {
       article.visible = article.left > -9 && article.left < width + 9 && article.top > -9 && article.top < height + 9;
       return article.visible && article.matches;
     });
+    for (const topic of this.map.topics) {
+      topic.left = camera.x + topic.x * camera.scale;
+      topic.top = camera.y + topic.y * camera.scale;
+    }
+    const links = this.#fewEnoughLinks(visible);
+    if (!links) this.#bands();
     this.#discs();
-    this.#links(visible, selected);
+    this.#links(links ?? [], selected);
     this.#dots(visible.length <= MOST_ROUND_DOTS);
     this.#labels(visible, selected);
   }
@@ -57,11 +64,9 @@ export class Painter {
   #discs() {
     const { pen, camera } = this;
     for (const topic of this.map.topics) {
-      topic.left = camera.x + topic.x * camera.scale;
-      topic.top = camera.y + topic.y * camera.scale;
-      this.#use(topic.colour, 0.09);
       pen.beginPath();
       pen.arc(topic.left, topic.top, topic.radius * camera.scale, 0, 2 * Math.PI);
+      this.#use(topic.wash, 1);
       pen.fill();
     }
   }
@@ -73,25 +78,28 @@ export class Painter {
     this.pen.stroke();
   }
 
+  #fewEnoughLinks(visible) {
+    if (visible.length > MOST_LINKS_DRAWN / 3) return null;
+    const links = visible.flatMap((from) => from.links.filter((to) => to.visible && to.matches).map((to) => [from, to]));
+    return links.length > MOST_LINKS_DRAWN ? null : links;
+  }
+
   // From afar, the links between two topics are one band.
-  #links(visible, selected) {
-    const { pen } = this;
-    const links = visible.length < MOST_LINKS_DRAWN / 3
-      ? visible.flatMap((from) => from.links.filter((to) => to.visible && to.matches).map((to) => [from, to]))
-      : null;
-    this.#use(this.ink, links?.length < 120 ? 0.16 : 0.07);
-    pen.lineWidth = 1;
-    if (links && links.length <= MOST_LINKS_DRAWN) {
-      for (const [from, to] of links) this.#line(from, to);
-    } else {
-      for (const { from, to, share } of this.map.bands) {
-        pen.lineWidth = 1 + 7 * share;
-        this.#line(from, to);
-      }
+  #bands() {
+    this.#use(this.ink, 0.08);
+    for (const { from, to, share } of this.map.bands) {
+      this.pen.lineWidth = 1 + 9 * share;
+      this.#line(from, to);
     }
+  }
+
+  #links(links, selected) {
+    const { pen } = this;
+    this.#use(this.ink, links.length < 120 ? 0.14 : 0.06);
+    pen.lineWidth = 1;
+    for (const [from, to] of links) this.#line(from, to);
     if (!selected) return;
     this.#use(selected.topic.textColour, 0.6);
-    pen.lineWidth = 1;
     for (const other of selected.neighbours.slice(0, MOST_LINKS_DRAWN)) this.#line(selected, other);
   }
 
@@ -122,8 +130,9 @@ export class Painter {
       this.#label(article.title, article.left, article.top + this.radiusOf(article) + 10, `${weight} 12px`, this.ink, taken, longest);
     if (selected) ofArticle(selected, 600, 80);
     for (const topic of this.map.topics.slice(0, MOST_LABELS)) {
-      const top = topic.top - topic.radius * scale - 4;
-      this.#label(topic.name, topic.left, top, "600 13px", topic.textColour, taken, LONGEST_LABEL);
+      const reach = topic.radius * scale + 8;
+      [-reach, reach, 0].some((down) =>
+        this.#label(topic.name, topic.left, topic.top + down, "600 13px", topic.textColour, taken, LONGEST_LABEL));
     }
     const hasRoom = scale > 2.4 || visible.length < MOST_LABELS;
     const named = selected ? selected.neighbours.filter((a) => a.visible) : hasRoom ? visible : [];
@@ -132,20 +141,21 @@ export class Painter {
     }
   }
 
-  // One that would cover another is left out.
+  // Says whether it was drawn: one that would cover another is not.
   #label(whole, left, top, font, colour, taken, longest) {
     const { pen, canvas } = this;
-    if (top < 0 || top > canvas.clientHeight || left < 0 || left > canvas.clientWidth) return;
+    if (top < 0 || top > canvas.clientHeight || left < 0 || left > canvas.clientWidth) return false;
     const text = whole.length > longest ? `${whole.slice(0, longest - 1)}…` : whole;
     const style = { font: `${font} ${this.fontFamily}`, textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 3 };
     if (!this.#widths.has(font + text)) this.#widths.set(font + text, Object.assign(pen, style).measureText(text).width);
     const half = this.#widths.get(font + text) / 2 + 5;
     const centre = Math.max(half, Math.min(left, canvas.clientWidth - half));
-    if (taken.some((box) => Math.abs(box.centre - centre) < box.half + half && Math.abs(box.top - top) < 17)) return;
+    if (taken.some((box) => Math.abs(box.centre - centre) < box.half + half && Math.abs(box.top - top) < 17)) return false;
     taken.push({ centre, top, half });
     this.#use(this.paper, 0.85);
     Object.assign(pen, style).strokeText(text, centre, top);
     this.#use(colour, 1);
     pen.fillText(text, centre, top);
+    return true;
   }
 }

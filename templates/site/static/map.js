@@ -8,7 +8,7 @@ const MOST_LISTED = 50;
 const MOST_BANDS = 60;
 const REACH = 14;
 
-function bandsBetweenTopics(articles) {
+function bandsBetweenTopics(articles, topics) {
   const bands = new Map();
   for (const { topic: from, neighbours } of articles) {
     for (const { topic: to } of neighbours.filter((other) => other.topic.url > from.url)) {
@@ -17,7 +17,7 @@ function bandsBetweenTopics(articles) {
       bands.get(key).links++;
     }
   }
-  const strongest = [...bands.values()].sort((a, b) => b.links - a.links).slice(0, MOST_BANDS);
+  const strongest = [...bands.values()].sort((a, b) => b.links - a.links).slice(0, Math.min(MOST_BANDS, 2 * topics));
   return strongest.map((band) => ({ ...band, share: band.links / strongest[0].links }));
 }
 
@@ -43,7 +43,7 @@ async function loadMap() {
     article.neighbours = [...new Set([...article.links, ...article.backlinks])];
   }
   const byWeight = articles.sort((a, b) => b.weight - a.weight);
-  return { topics, tags: data.tags, byWeight, bands: bandsBetweenTopics(articles) };
+  return { topics, tags: data.tags, byWeight, bands: bandsBetweenTopics(articles, topics.length) };
 }
 
 const canvas = document.querySelector("canvas");

@@ -26,15 +26,15 @@ function quoteOf(link) {
 }
 
 async function fetchPage(address) {
-  const response = await fetch(address);
-  if (!response.ok) throw new Error(`${response.status} for ${address}`);
-  return new DOMParser().parseFromString(await response.text(), "text/html");
+  const response = await fetch(address).catch(() => null);
+  return response?.ok ? new DOMParser().parseFromString(await response.text(), "text/html") : null;
 }
 
 async function startOf(link) {
   if (!pages.has(link.pathname)) pages.set(link.pathname, fetchPage(link.pathname));
   const page = await pages.get(link.pathname);
-  const part = link.hash && page.getElementById(decodeURIComponent(link.hash.slice(1)));
+  if (!page) return null;
+  const part = page.getElementById(decodeURIComponent(link.hash.slice(1)));
   const text = part?.matches("h2, h3, h4, h5, h6, span") ? part.nextElementSibling : part;
   const facts = [...page.querySelectorAll(".heading .topic, .facts span, .notice .label")];
   return [
@@ -62,7 +62,7 @@ function place(link) {
 }
 
 async function show(link) {
-  const content = await contentOf(link).catch(() => void pages.delete(link.pathname));
+  const content = await contentOf(link);
   if (!content || wanted !== link) return;
   popover.replaceChildren(...content);
   popover.hidden = false;

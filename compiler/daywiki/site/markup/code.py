@@ -63,7 +63,7 @@ def _highlighted(code: str, lexer: Lexer) -> str:
 
 @cache
 def _class(kind: _TokenType) -> str:
-    return next((name for family, name in _CLASSES.items() if kind in family), "")
+    return next((name for family, name in _CLASSES.items() if kind[: len(family)] == family), "")
 
 
 def formula(latex: str, *, display: bool) -> str:

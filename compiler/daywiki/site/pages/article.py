@@ -15,7 +15,7 @@ from daywiki.site.urls import address_of, article_address, url, way_to_root
 from daywiki.site.values import CitationHole
 from daywiki.wiki.resolver import Target
 
-_BACKLINKS_SHOWN = 12
+_BACKLINKS_SHOWN = 10
 _NEIGHBOURS_A_SIDE = 6
 _RELATED_SHOWN = 4
 

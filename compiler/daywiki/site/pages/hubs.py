@@ -28,7 +28,7 @@ _FIRST_UNLETTERED = 0x0590
 
 
 def directory(site: Site) -> list[Row]:
-    """The hubs, with how much each holds."""
+    """The hubs that hold anything, and how much."""
     kinds = [card.kind for card in site.cards.values()]
     hubs = [
         (INDEX, "A to Z", len(kinds)),
@@ -37,14 +37,10 @@ def directory(site: Site) -> list[Row]:
         (CONNECTIONS, "Connections", kinds.count("connection")),
         (QUESTIONS, "Questions", kinds.count("qa")),
         (DISPUTES, "Disputed claims", sum(len(a.disputes) for a in site.articles.values())),
+        (HISTORY, "Replaced claims", sum(len(a.history) for a in site.articles.values())),
+        (LOGS, "Logs", len(site.logs)),
     ]
-    if not site.options.public:
-        hubs.append(
-            (HISTORY, "Replaced claims", sum(len(a.history) for a in site.articles.values()))
-        )
-    if site.logs:
-        hubs.append((LOGS, "Logs", len(site.logs)))
-    return [Row(url(address), title, f"{count:,}") for address, title, count in hubs]
+    return [Row(url(address), title, f"{count:,}") for address, title, count in hubs if count]
 
 
 def routes(site: Site, theme: Theme) -> Iterator[Route]:

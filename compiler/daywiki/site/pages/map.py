@@ -16,7 +16,7 @@ from daywiki.site.theme import Theme
 MAP = "-/map/"
 
 _SPACING = 10
-_MARGIN = 14
+_MARGIN = 26
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 _DIRECTIONS = [cmath.rect(1, step * math.tau / 24) for step in range(24)]
 _ANCHORS_TRIED = 12
@@ -110,7 +110,7 @@ def _free_place(discs: list[_Disc], radius: float, wanted: complex) -> complex:
         for direction in _DIRECTIONS
     ]
     # Screens are wider than they are high.
-    places.sort(key=lambda place: math.hypot((place - wanted).real, 1.6 * (place - wanted).imag))
+    places.sort(key=lambda place: math.hypot((place - wanted).real, 1.25 * (place - wanted).imag))
     beyond_all = complex(abs(outermost.centre) + outermost.radius + radius + _MARGIN)
     free = (
         place

@@ -1,0 +1,89 @@
+import functools
+import http.server
+import os
+import shutil
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+from tests.site.reading import BuiltSite
+from tests.site.sample import write_sample
+from tests.story import Story
+
+
+def _build(story, *flags):
+    return BuiltSite(Path(story.json("build", *flags)["site_dir"]))
+
+
+@pytest.fixture
+def build(story):
+    return functools.partial(_build, story)
+
+
+@pytest.fixture
+def sample(story):
+    return write_sample(story)
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """The sample, built once. Tests only read it."""
+    return _build(write_sample(Story(tmp_path_factory.mktemp("sample") / "notes")))
+
+
+def _missing(what):
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(what)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    executable = next(found, None) or _missing("Browser tests need chromium on the PATH.")
+    offline = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable, args=offline)
+
+
+@pytest.fixture(scope="session")
+def axe_script():
+    script = Path(sys.prefix, "node_modules/axe-core/axe.min.js")
+    if not script.exists():
+        _missing("Accessibility tests need `npm install --no-save --prefix .venv axe-core`.")
+    return script
+
+
+class _QuietHandler(http.server.SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def visit(browser, site):
+    """Opens a page, under a sub-path. A console error or a request to another host fails."""
+    faults, contexts, servers = [], [], []
+
+    def open_page(address="", *, built=site, **options):
+        handler = functools.partial(_QuietHandler, directory=built.folder.parent)
+        servers.append(server := http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler))
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        base = f"http://127.0.0.1:{server.server_port}/{built.folder.name}/"
+        contexts.append(context := browser.new_context(base_url=base, **options))
+        context.route(lambda url: not url.startswith(base), lambda r: (faults.append(r), r.abort()))
+        page = context.new_page()
+        page.on("console", lambda m: m.type in ("error", "warning") and faults.append(m.text))
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.goto(base + address)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    for server in servers:
+        server.shutdown()
+        server.server_close()
+    assert not faults
