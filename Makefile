@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test lint setup constraints
+.PHONY: run test lint setup docs constraints
 
 run: $(READY)
 	$(BIN)/daywiki --wiki . compile --backend offline
@@ -18,6 +18,9 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 setup: $(READY)
+
+docs: $(READY)
+	$(BIN)/python -m tests.command_reference
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -1,7 +1,6 @@
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, get_args
+from typing import Any
 
 import click
 import msgspec
@@ -9,12 +8,12 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from daywiki.cli.common import counted, json_option, open_wiki, print_json, say, warn
+from daywiki.cli.model_flags import model_flags
 from daywiki.compile.apply import REJECTED_PATH
 from daywiki.compile.estimate import Estimate, estimate_compile
 from daywiki.compile.report import CompileReport, Listener
 from daywiki.compile.run import compile_wiki
 from daywiki.compile.work import CompileOptions
-from daywiki.wiki.settings import Backend
 from daywiki.wiki.text import shorten
 
 _EXIT_STATUS = {None: 0, "error": 1, "cap": 3, "answer": 3}
@@ -25,16 +24,7 @@ _LINES_SHOWN = 12
 @click.option("--all", is_flag=True, help="Send compiled entries again, after an estimate.")
 @click.option("--file", metavar="LOG", help="Only this log.")
 @click.option("--dry-run", is_flag=True, help="List the logs and estimate the cost. No request.")
-@click.option("--backend", type=click.Choice(get_args(Backend)), help="Default: claude.")
-@click.option("--model", help="The model's name, as the backend knows it.")
-@click.option("--base-url", metavar="URL", help="The server of the backend.")
-@click.option("--max-cost", type=click.FloatRange(min=0), metavar="USD", help="Default: 5.")
-@click.option(
-    "--max-requests",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help="The cap where a server gives no price. Default: 200.",
-)
+@model_flags
 @click.option("--background", is_flag=True, help="For unattended runs: keep to the daily cap too.")
 @json_option
 def compile_command(dry_run: bool, as_json: bool, **flags: Any) -> None:
@@ -43,8 +33,6 @@ def compile_command(dry_run: bool, as_json: bool, **flags: Any) -> None:
     Example: daywiki compile --file daily/2026-03-13.md --max-cost 1
     """
     wiki, options = open_wiki(), CompileOptions(**flags)
-    if math.isnan(options.max_cost or 0):
-        raise click.BadParameter("is not a number", param_hint="--max-cost")
     warn(wiki.problems())
     if dry_run:
         _show_estimate(estimate_compile(wiki, options), as_json)

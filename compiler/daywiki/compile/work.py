@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-
 from daywiki.compile.drafts import refused_passages
 from daywiki.compile.job import Job, stored_jobs, storing
 from daywiki.compile.pending import pending
 from daywiki.compile.repeat import Repeat
 from daywiki.errors import DaywikiError
+from daywiki.models.options import ModelOptions
 from daywiki.wiki.ledger import Ledger
-from daywiki.wiki.settings import Backend, Settings
 from daywiki.wiki.values import LogHead
 from daywiki.wiki.wiki import Wiki
 
@@ -21,30 +19,10 @@ _OFFLINE_BATCH_BYTES = 60_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class CompileOptions:
-    """None leaves a setting as daywiki.toml has it."""
-
+class CompileOptions(ModelOptions):
     all: bool = False
     file: str | os.PathLike[str] | None = None
-    backend: Backend | None = None
-    model: str | None = None
-    base_url: str | None = None
-    max_cost: float | None = None
-    max_requests: int | None = None
     background: bool = False
-
-    def over(self, settings: Settings) -> Settings:
-        """A model and an address in the settings belong to the backend that they name."""
-        replace = msgspec.structs.replace
-        model = settings.model
-        if self.backend and self.backend != model.backend:
-            model = replace(model, backend=self.backend, model="", base_url="")
-        model = replace(model, **self._given("model", "base_url"))
-        caps = replace(settings.compile, **self._given("max_cost", "max_requests"))
-        return replace(settings, model=model, compile=caps)
-
-    def _given(self, *names: str) -> dict[str, object]:
-        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
 
 
 def jobs_for(wiki: Wiki, ledger: Ledger, options: CompileOptions, passage_bytes: int) -> list[Job]:

@@ -37,7 +37,7 @@ class Written(Struct, omit_defaults=True):
 
 class Record(Struct, omit_defaults=True):
     v: int
-    type: Literal["compile", "adopt"]
+    type: Literal["compile", "adopt", "lint", "query", "review", "move", "forget"]
     at: str
     log: str = ""
     backend: str = ""
