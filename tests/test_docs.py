@@ -37,7 +37,7 @@ def test_links_lead_somewhere(page):
 def test_the_api_page_runs_and_names_the_whole_api(tmp_path, monkeypatch, capsys):
     page = (ROOT / "docs/api.md").read_text("utf-8")
     monkeypatch.chdir(tmp_path)
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
     assert "on every use. ['daily/2026-04-12']" in capsys.readouterr().out
     assert all(f"`{getattr(daywiki, name).__name__}" in page for name in daywiki.__all__)
 
