@@ -179,3 +179,25 @@ def test_no_answer_writes_elsewhere_or_removes_what_a_person_wrote(tmp_path_fact
         assert f"[[{article.head.id}]]" in story.text("index")
         assert all(block.cites or block.plain in mine for block in article.claims())
         assert all(wiki.resolver.resolve(link.name) for b in article.blocks for link in b.links)
+
+
+def test_an_edit_that_the_second_answer_passes_over_is_counted(story):
+    story.log("2026-03-02", entry("09:00", "Alpha is one.", "Beta is two."))
+    report = story.compile(
+        lambda r: [new("T", add(r, "Alpha 77.", "Alpha"), add(r, "Beta 77.", "Beta"))],
+        lambda r: [new("T", add(r, "Alpha is one."), add(r, "So is it.", "Alpha"))],
+    )
+    assert [edit["text"] for edit in report["left_out"]] == ["Beta 77."]
+
+
+def test_a_log_corrected_between_the_rounds_is_not_sent_whole_again(story):
+    story.log("2026-03-02", entry("09:00", "Alpha is one.", "Beta is two.", "Gama."))
+    story.run("compile", "--backend", "agent", status=3)
+    r = story.request()
+    story.answer([new("T", add(r, "Alpha is one."), add(r, "Beta 77.", "Beta"))])
+    story.run("compile", "--backend", "agent", status=3)
+    story.replace("daily/2026-03-02.md", "Gama", "Gamma")
+    story.compile()
+    second_round, correction = story.requests
+    assert "# Second round" in second_round["prompt"]
+    assert [passage["text"] for passage in correction["passages"]] == ["Gamma."]

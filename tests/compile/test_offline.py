@@ -125,3 +125,24 @@ def test_a_draft_block_stays_if_the_models_version_fails(story):
 
     story.compile(wrong, wrong)
     assert story.claims("concepts/oolong") == ["Steep twice."]
+
+
+def test_the_draft_of_a_corrected_passage_goes(story):
+    story.log("2026-03-02", entry("09:00", "Steep for 30 minutes.", title="Oolong"))
+    draft(story)
+    story.replace("daily/2026-03-02.md", "30", "3")
+    draft(story)
+    assert story.claims("concepts/oolong") == ["Steep for 3 minutes."]
+    assert story.wiki().heads["concepts/oolong"].draft
+
+
+def test_a_persons_bare_link_in_a_draft_stays(story):
+    story.log("2026-03-02", entry("09:00", "Steep twice.", title=""), entry("10:00", "Pour it."))
+    (article_id, *_) = draft(story)["created"]
+    story.replace(
+        f"knowledge/{article_id}.md",
+        "## Sources",
+        "## Related Concepts\n\n- [[mine]]\n\n## Sources",
+    )
+    story.compile()
+    assert "- [[mine]]" in story.text(article_id)

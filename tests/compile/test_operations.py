@@ -270,3 +270,45 @@ def test_a_claim_with_no_successor_moves_to_history_with_both_citations(queue):
         2,
     )
     assert queue.claims(QUEUE) == ["The queue is Redis."]
+
+
+def test_a_change_of_nothing_but_the_link_is_a_change(story):
+    for title in ("Redis", "SQLite"):
+        story.learn("2026-03-01", title, f"{title} is a store.")
+    story.learn("2026-03-02", "Job queue", "The queue is in [[concepts/redis]].")
+    compile_change(
+        story, "2026-03-03", "supersede", "queue", "The queue is in [[concepts/sqlite]]."
+    )
+    assert story.claims(QUEUE) == ["The queue is in sqlite."]
+    assert len(story.history(QUEUE)) == 1
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "~~Redis.~~",
+        "Redis. %%check%%",
+        "Redis. ![[a.png]]",
+        "[Redis](https://example.com).",
+        "Redis.[^me]",
+    ],
+)
+def test_a_person_who_adds_no_word_has_still_made_the_block_theirs(queue, marked):
+    queue.replace(PATH, "- The queue is Redis.", f"- The queue is {marked}")
+    compile_change(queue, "2026-03-10", "revise", "Redis", "The queue is SQLite.")
+    assert f"- The queue is {marked}" in queue.text(QUEUE)
+
+
+def test_deletions_hold_for_a_summary_and_after_a_move(story):
+    story.learn("2026-03-02", "Job queue", "The queue is Redis.", "It is a queue.", summary="Ours.")
+    text = re.sub(r"summary: .*\n", "", story.text(QUEUE))
+    story.write(PATH, text)
+    story.learn("2026-03-03", "Job queue", "The queue is fast.", summary="Ours again.")
+    assert story.wiki().heads[QUEUE].summary == ""
+    story.write(
+        "knowledge/ops/queue.md", re.sub(r"- The queue is Redis.*\n", "", story.text(QUEUE))
+    )
+    (story.root / PATH).unlink()
+    story.learn("2026-03-04", "Job queue", "The queue is Redis.")
+    assert story.claims("ops/queue") == ["It is a queue.", "The queue is fast."]
+    assert re.findall(r"\[\[(.*?)\]\]", story.text("index")) == ["ops/queue"]

@@ -119,3 +119,13 @@ def test_the_index_keeps_what_people_wrote_and_gains_missing_articles(old):
         "My own words | daily/2026-03-02.md | 2026-03-02 |\n",
         row + "| [[concepts/other]] | Written by hand. |  |  |\n",
     )
+
+
+def test_all_gives_an_adopted_article_citations_but_no_paraphrases(old):
+    def model(r):
+        edits = add(r, "It was busy.", "busy"), change(r, "confirm", "Workers", "", "busy")
+        return [update("concepts/job-queue", *edits)]
+
+    old.compile(model, flags=["--all", "--file", "2026-03-02"])
+    claims = old.wiki().article("concepts/job-queue").claims()
+    assert [len(block.cites) for block in claims] == [0, 1]

@@ -192,3 +192,13 @@ def test_a_label_grows_where_two_would_collide():
 def test_any_text_is_written_so_that_it_reads_the_same(text):
     assert yaml.safe_load(f"key: {scalar(text)}") == {"key": one_line(text)}
     assert read(f"# x {literal(text)}").head.title == one_line(f"x {text}")
+
+
+def test_no_line_of_unusual_frontmatter_is_lost():
+    text = "---\ntags: [a]\nowner's note: keep\naliases: Jwt # mine\nsources:\n  book: RFC\n---\n"
+
+    def edit(editor):
+        keys = ("tags", "aliases", "sources")
+        editor.change_fields(*(editor.frontmatter.with_items(key, ["x"]) for key in keys))
+
+    assert edited(text, edit) == text.replace("[a]", "[a, x]").replace("Jwt ", "[Jwt, x]\n")

@@ -174,3 +174,38 @@ def test_undecodable_bytes_are_named_and_the_rest_is_read():
 
 def test_a_time_of_day_may_have_twelve_hours():
     assert read("### Session (2:05 PM)\n\nText.").entries[0].time == "14:05"
+
+
+def test_a_task_keeps_its_box_and_a_nested_bullet_its_parent():
+    (entry,) = read("- Options\n  - [ ] Postgres\n    - Later\n  - [x] Redis\n- Other").entries
+    assert [(passage.text, passage.under) for passage in entry.passages] == [
+        ("Options", ""),
+        ("[ ] Postgres", "Options"),
+        ("Later", "[ ] Postgres"),
+        ("[x] Redis", "Options"),
+        ("Other", ""),
+    ]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "- FLUSH_ERROR: came from a missing PATH.",
+        "`FLUSH_ERROR` came from a missing PATH.",
+        "API Error: 529 means overloaded, so we retry.",
+        "FLUSH_OK - No retries are allowed on the payment API.",
+        "## Decided to drop Redis for SQLite",
+    ],
+)
+def test_what_only_looks_like_noise_counts(line):
+    assert texts(line) == [[line.removeprefix("FLUSH_OK").lstrip("#- ")]]
+
+
+def test_a_no_break_space_after_a_marker_is_a_space():
+    assert read(USUAL.replace("### ", "###\xa0").replace("- ", "-\xa0")).head == read(USUAL).head
+
+
+def test_the_file_name_outranks_its_folders_and_an_unlinkable_name_is_told():
+    assert read("Text.", "daily/sprint-2026-05-04/2026-05-12").head.date.day == 12
+    assert read("Text.", "daily/2026/05/05-22").head.date is None
+    assert "out of its name" in read("Text.", "daily/2026-05-12 #standup").head.problems[0]

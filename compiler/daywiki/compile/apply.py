@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import msgspec
 
+from daywiki.compile.answer import Edit
 from daywiki.compile.check import Verdict, check
 from daywiki.compile.drafts import DraftRetirement
 from daywiki.compile.job import Job, Paid, Rejection, storing
@@ -48,7 +49,8 @@ class Applier:
         """Checks the answer against the files as they are now, and again if one is saved."""
         attempts = 1
         while True:
-            self.wiki.refresh()
+            if attempts > 1 or paid.backend != "offline":
+                self.wiki.refresh()
             try:
                 return self._commit(job, paid, *self._rewritten(job, paid))
             except ChangedMeanwhile:
@@ -77,10 +79,11 @@ class Applier:
         failed = [r for r in verdict.rejections if may_retry and not r.is_final]
         left_out = [r for r in verdict.rejections if r.is_final or not may_retry]
         left_out += _given_up(job, paid)
+        settled = self.ledger.vanished_passages(batch.log_id)
         if is_model and not failed:
-            settled = _settled(job, left_out, made, self.ledger)
-            retirement = DraftRetirement(batch, settled, self.wiki, self.ledger, self.index)
-            made = retirement.applied_to(made)
+            settled |= _settled(job, left_out, made, self.ledger)
+        retirement = DraftRetirement(batch, settled, self.wiki, self.ledger, self.index)
+        made = retirement.applied_to(made, offline=not is_model)
         made = {key: item for key, item in made.items() if item.has_effect}
         outcome = Outcome(
             created=[key for key, item in made.items() if item.is_new],
@@ -89,11 +92,12 @@ class Applier:
             second_round=Job(batch, job.used, job.is_repeat, failed) if failed else None,
         )
         record = self._record(job, paid, made, outcome)
+        heads = {key: item.article.head for key, item in made.items()}
         earlier = self.ledger.of_log(batch.log_id)
         self.wiki.writer.commit(
             [
                 *(item.change for item in made.values()),
-                updating_index(self.wiki, {key: item.article.head for key, item in made.items()}),
+                updating_index(self.wiki, heads, self.ledger.gone_articles() - heads.keys()),
                 appending_to_log(
                     self.wiki,
                     f"{batch.log_id}.md",
@@ -108,7 +112,7 @@ class Applier:
             ]
         )
         self.ledger.take(record)
-        self.wiki.refresh()
+        self.wiki.refresh_articles(made)
         return outcome
 
     def _record(self, job: Job, paid: Paid, made: dict[str, Rewrite], outcome: Outcome) -> Record:
@@ -143,8 +147,13 @@ def _given_up(job: Job, paid: Paid) -> list[Rejection]:
     """Edits that failed the first round, and have no counterpart in the second answer."""
     edits = [edit for proposal in paid.answer.articles for edit in proposal.edits]
     cited = {cite.passage for edit in edits for cite in edit.cites}
-    unanswered = [r for r in job.failed if cited.isdisjoint(c.passage for c in r.edit.cites)]
-    return unanswered[: max(0, len(job.failed) - len(edits))]
+    known = set(job.batch.labels().values())
+
+    def is_answered(failed: Edit) -> bool:
+        own = known.intersection(cite.passage for cite in failed.cites)
+        return bool(own & cited if own else edits)
+
+    return [rejection for rejection in job.failed if not is_answered(rejection.edit)]
 
 
 def _settled(

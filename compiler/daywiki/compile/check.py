@@ -10,8 +10,10 @@ from daywiki.compile.checks.candidate import Candidate, Evidence, Refusal, Sourc
 from daywiki.compile.checks.quotes import locate
 from daywiki.compile.destinations import Destination, Names
 from daywiki.compile.job import Job, Rejection
+from daywiki.compile.retrieve import block_id
 from daywiki.compile.rewrite import Plan
 from daywiki.wiki.ledger import Ledger
+from daywiki.wiki.resolver import Target
 from daywiki.wiki.text import decode, one_line, shorten
 from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writing import with_safe_links
@@ -61,6 +63,8 @@ class _Judge:
     def __init__(self, job: Job, names: Names, refused: dict[str, str]) -> None:
         self._job, self._names, self._refused = job, names, refused
         self._used = set(job.used)
+        records = names.ledger.of_log(job.batch.log_id)
+        self._adopted = {key for r in records if r.type == "adopt" for key in r.passages}
         self._shown = {article.id: article for article in job.request.shown} if job.request else {}
         labels = job.batch.labels()
         self._sources = {
@@ -74,8 +78,7 @@ class _Judge:
     def plan(self, destination: Destination) -> Plan:
         accepted: list[Candidate] = []
         replaced: set[str] = set()
-        present = {block.hash for block in destination.blocks}
-        deleted = self._names.ledger.standing_blocks(destination.id) - present
+        deleted = self._names.deleted_blocks(destination)
         was_shown = self._was_shown(destination)
         bare = msgspec.structs.replace(destination.proposal, edits=[])
         for edit in destination.proposal.edits:
@@ -85,7 +88,7 @@ class _Judge:
                 continue
             accepted.append(candidate)
             if candidate.block and candidate.op in ("revise", "supersede"):
-                replaced.add(candidate.block.hash)
+                replaced.add(candidate.block.statement)
         related = {self._names.find(link.article.strip("[]")): link.why for link in bare.related}
         others = {key: why for key, why in related.items() if key and key != destination.id}
         return Plan(destination, accepted, others, was_shown)
@@ -95,6 +98,13 @@ class _Judge:
             return Refusal(destination.refusal, destination.is_refusal_final)
         of_article = self._refused.get(destination.id)
         return first_refusal(candidate) or (Refusal(of_article) if of_article else None)
+
+    def _used_for(self, destination: Destination) -> set[str]:
+        """An adopted article does not say which passages it came from, only which logs."""
+        sources = destination.article.head.sources if destination.article and self._adopted else []
+        log = Target("log", self._job.batch.log_id)
+        is_source = log in map(self._names.wiki.resolver.find, sources)
+        return self._used | self._adopted if is_source else self._used
 
     def _was_shown(self, destination: Destination) -> bool:
         """A job without a request is an offline one, which names no blocks."""
@@ -114,7 +124,7 @@ class _Judge:
         view = self._shown.get(destination.id)
         shown = next((b for b in view.blocks if b.id == edit.block), None) if view else None
         claims = (block for block in destination.blocks if block.is_claim)
-        block = next((b for b in claims if b.hash == shown.hash), None) if shown else None
+        block = next((b for b in claims if block_id(b) == shown.id), None) if shown else None
         author = self._names.ledger.author(block) if block else None
         is_overruling = author == "person" and edit.op in ("revise", "supersede")
         text = with_safe_links(
@@ -139,5 +149,5 @@ class _Judge:
             author=author,
             replaced=replaced,
             deleted=deleted,
-            used=self._used,
+            used=self._used_for(destination),
         )

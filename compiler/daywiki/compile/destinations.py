@@ -71,6 +71,15 @@ class Names:
         target = self.wiki.resolver.resolve(link.name, Target("article", origin))
         return target.id if target and target.kind == "log" else None
 
+    def deleted_blocks(self, destination: Destination) -> set[str]:
+        """Hashes of what a person took out of the article, also before they moved its file."""
+        title = destination.article.head.title if destination.article else ""
+        former_id = self._deleted.get(mark("name", title_key(title)), "")
+        written = self.ledger.standing_blocks(destination.id) | self.ledger.standing_blocks(
+            former_id
+        )
+        return written - {block.hash for block in destination.blocks}
+
     def is_taken(self, alias: str, by_other_than: str) -> bool:
         key = title_key(alias)
         return (self._by_title.get(key) or self._new.get(key) or by_other_than) != by_other_than
@@ -126,10 +135,9 @@ class Names:
         return ids
 
     @cached_property
-    def _deleted(self) -> set[str]:
-        """The marks of articles that are gone."""
-        gone = [key for key in self.ledger.article_ids() if key not in self.wiki.heads]
-        return {item for key in gone for item in self.ledger.marks(key)}
+    def _deleted(self) -> dict[str, str]:
+        """The ids of articles that are gone, by their marks."""
+        return {item: key for key in self.ledger.gone_articles() for item in self.ledger.marks(key)}
 
 
 def _tidy(proposal: Proposal) -> Proposal:

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Set
+from contextlib import suppress
 
 from daywiki.compile.pending import Batch
 from daywiki.compile.rewrite import Rewrite
 from daywiki.search.index import ArticleIndex
-from daywiki.wiki.editor import ArticleEditor, Text
+from daywiki.wiki.editor import ArticleEditor, Text, UnsafeEdit
 from daywiki.wiki.ledger import Ledger, Written, mark
 from daywiki.wiki.values import LABEL_LENGTH, RELATED, SOURCES, Article, Block, article_path
 from daywiki.wiki.wiki import Wiki
@@ -28,7 +29,7 @@ def refused_passages(batch: Batch, wiki: Wiki, ledger: Ledger) -> set[str]:
 
 
 class DraftRetirement:
-    """`settled` are the passages of the batch that need their draft blocks no more."""
+    """`settled` are the passages that need their draft blocks no more."""
 
     def __init__(
         self, batch: Batch, settled: Set[str], wiki: Wiki, ledger: Ledger, index: ArticleIndex
@@ -36,14 +37,16 @@ class DraftRetirement:
         self._batch, self._wiki, self._ledger, self._index = batch, wiki, ledger, index
         self._settled = {key[:LABEL_LENGTH] for key in settled & ledger.drafted}
 
-    def applied_to(self, rewrites: dict[str, Rewrite]) -> dict[str, Rewrite]:
+    def applied_to(self, rewrites: dict[str, Rewrite], *, offline: bool) -> dict[str, Rewrite]:
         if not self._settled:
             return rewrites
         self._index.sync()
         result = dict(rewrites)
         for article_id in self._index.citing(self._settled):
             earlier = rewrites.get(article_id) or self._untouched(article_id)
-            result[article_id] = self._retired(earlier, rewrites)
+            # A draft whose blocks cannot go without changing a person's text stays a draft.
+            with suppress(UnsafeEdit):
+                result[article_id] = self._retired(earlier, rewrites, offline)
         return result
 
     def _untouched(self, article_id: str) -> Rewrite:
@@ -51,11 +54,15 @@ class DraftRetirement:
         change = Change(article_path(article_id), data, data)
         return Rewrite(change, self._wiki.article(article_id), Written())
 
-    def _retired(self, earlier: Rewrite, rewrites: dict[str, Rewrite]) -> Rewrite:
+    def _retired(self, earlier: Rewrite, rewrites: dict[str, Rewrite], offline: bool) -> Rewrite:
         editor = ArticleEditor(earlier.article.head.id, earlier.change.after or b"")
         article = editor.article
-        reused = {block.hash for block in article.blocks} & set(earlier.written.blocks)
-        drafts = [b for b in article.claims() if self._is_draft(b) and b.hash not in reused]
+        fresh = set(earlier.written.blocks)
+        drafts = [
+            block
+            for block in article.claims()
+            if (offline if block.hash in fresh else self._is_draft(block))
+        ]
         retired = [block for block in drafts if self._is_settled(block)]
         if not retired and (drafts or not article.head.draft or not earlier.written.blocks):
             return earlier

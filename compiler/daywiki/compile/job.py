@@ -17,7 +17,6 @@ _JOBS = f"{STATE_FOLDER}/jobs"
 
 class ShownBlock(Struct, frozen=True):
     id: str
-    hash: str
     section: str
     text: str
     notes: list[str]

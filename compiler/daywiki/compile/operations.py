@@ -35,7 +35,7 @@ class Operations:
             if item.source
         ]
         block = edit.block
-        says_the_same = [new.hash for new in edit.new_blocks] == [block and block.hash]
+        says_the_same = [new.statement for new in edit.new_blocks] == [block and block.statement]
         if edit.op == "add" or block is None:
             self._add(edit, labels)
         elif edit.op == "confirm" or says_the_same:
@@ -49,15 +49,15 @@ class Operations:
 
     def _add(self, edit: Candidate, labels: list[str]) -> None:
         """Text that the article has already is confirmed, not doubled."""
-        present = {block.hash: block for block in self._editor.kept_blocks() if block.is_claim}
+        present = {block.statement: block for block in self._editor.kept_blocks() if block.is_claim}
         texts = []
         for new, text in zip(edit.new_blocks, _texts(edit, labels), strict=True):
-            if new.hash in present:
-                self._confirm(present[new.hash], edit, labels)
-                self.written_again.append(present[new.hash])
-            elif new.hash not in self._added:
+            if new.statement in present:
+                self._confirm(present[new.statement], edit, labels)
+                self.written_again.append(present[new.statement])
+            elif new.statement not in self._added:
                 texts.append(text)
-                self._added.add(new.hash)
+                self._added.add(new.statement)
         if texts and edit.block:
             self._editor.insert_after(edit.block, texts)
         elif texts:

@@ -81,7 +81,8 @@ def moments(log: Log) -> dict[str, Moment]:
 
 def size_of(passages: Iterable[Passage]) -> int:
     return sum(
-        json_size(p.text) + 2 * p.text.count("\n") + _PASSAGE_OVERHEAD_BYTES for p in passages
+        json_size(p.text + p.under) + 2 * p.text.count("\n") + _PASSAGE_OVERHEAD_BYTES
+        for p in passages
     )
 
 

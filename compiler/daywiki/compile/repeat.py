@@ -1,7 +1,8 @@
 """How far `--all` has come, so that it goes on from there after a cap or an awaited answer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from daywiki.wiki.values import LogHead
 from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writer import STATE_FOLDER, Change
 
@@ -22,5 +23,9 @@ class Repeat:
         added = "".join(f"{key}\n" for key in passage_ids).encode()
         return [Change(_PATH, before, (before or b"") + added)]
 
-    def finish(self) -> None:
-        (self._wiki.root / _PATH).unlink(missing_ok=True)
+    def finish(self, logs: Iterable[LogHead], *, whole_wiki: bool) -> None:
+        """Forgets the progress in these logs, so that the next `--all` sends them again."""
+        entries = (entry for log in logs for entry in log.passage_ids)
+        rest = [] if whole_wiki else sorted(self.done().difference(*entries))
+        after = "".join(f"{key}\n" for key in rest).encode() or None
+        self._wiki.writer.commit([Change(_PATH, self._wiki.read(_PATH), after)])

@@ -11,7 +11,7 @@ from daywiki.compile.pending import Excerpt, size_of
 from daywiki.search.index import ArticleIndex
 from daywiki.search.terms import terms
 from daywiki.wiki.ledger import Ledger
-from daywiki.wiki.text import json_size, shorten
+from daywiki.wiki.text import digest, json_size, shorten
 from daywiki.wiki.values import LABEL_LENGTH, Article, Block
 from daywiki.wiki.wiki import Wiki
 
@@ -74,7 +74,7 @@ class Retriever:
         """First what failed edits or edited passages point at, then each entry's best in turn."""
         queries = [self.index.weights(text) for e in job.batch.excerpts for text in _queries(e)]
         everything = {term: weight for query in queries for term, weight in query.items()}
-        vanished = self._vanished(job.batch.log_id)
+        vanished = self._ledger.vanished_passages(job.batch.log_id)
         targets = [rejection.article_id for rejection in job.failed]
         ranking = dict.fromkeys([*targets, *self.index.citing(vanished)], everything)
         limit = SHOWN_ARTICLES + LISTED_ARTICLES
@@ -91,14 +91,8 @@ class Retriever:
                     limit -= 1
                     yield item
 
-    def _vanished(self, log_id: str) -> set[str]:
-        """Passages that were compiled, and have been edited or removed since."""
-        known = {key for record in self._ledger.of_log(log_id) for key in record.passages}
-        head = self._wiki.log_heads.get(log_id)
-        return known.difference(*(head.passage_ids if head else []))
-
     def _found(self, article: Article, weights: dict[str, float], vanished: set[str]) -> _Found:
-        distinct = {block.hash: block for block in reversed(article.claims())}
+        distinct = {block.statement: block for block in reversed(article.claims())}
         blocks = [b for b in distinct.values() if self._ledger.author(b) != "draft"]
         blocks.sort(key=lambda block: block.start)
         labels = {key[:LABEL_LENGTH] for key in vanished}
@@ -135,7 +129,7 @@ class Retriever:
         text = block.text[: _LONGEST_BLOCK // 3] + " …" if is_cut else block.text
         heading = item.article.heading_above(block)
         section = heading.text if heading and heading.level > 1 else ""
-        return ShownBlock(block_id(block), block.hash, section, text, notes, is_cut)
+        return ShownBlock(block_id(block), section, text, notes, is_cut)
 
     def _shown(self, item: _Found, blocks: list[ShownBlock]) -> ShownArticle:
         head = item.article.head
@@ -157,7 +151,7 @@ class Retriever:
 
 def block_id(block: Block) -> str:
     """The same in both rounds, however the blocks around it change."""
-    return f"b{block.hash[:6]}"
+    return f"b{digest(block.statement)[:6]}"
 
 
 def _queries(excerpt: Excerpt) -> Iterator[str]:

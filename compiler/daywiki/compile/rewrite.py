@@ -118,12 +118,13 @@ class _Keeper:
     def set_summary(self) -> None:
         """An older log does not overrule the summary of a newer one."""
         head, summary = self._head, self._proposal.summary
-        is_ours = not head.summary or mark("summary", head.summary) in self._earlier_marks
+        # The mark of the empty summary says that one was written, so none means it was deleted.
+        is_ours = (mark("summary", head.summary) in self._earlier_marks) == bool(head.summary)
         is_current = head.draft or not head.updated or head.updated <= self._batch.date
         is_welcome = is_ours and is_current and self._plan.was_shown and summary != head.summary
         if summary and is_welcome and self._is_supported(literal(summary)):
             self._editor.change_fields(self._editor.frontmatter.with_text("summary", summary))
-            self.marks.append(mark("summary", summary))
+            self.marks += [mark("summary", summary), mark("summary", "")]
 
     def add_source(self) -> None:
         head, fields, batch = self._head, self._editor.frontmatter, self._batch

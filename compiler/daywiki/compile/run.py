@@ -12,7 +12,7 @@ from daywiki.compile.repeat import Repeat
 from daywiki.compile.report import CompileReport, Listener, count_entries
 from daywiki.compile.retrieve import Retriever
 from daywiki.compile.spending import CapReached, Spending
-from daywiki.compile.work import CompileOptions, drop_dead_jobs, jobs_for
+from daywiki.compile.work import CompileOptions, chosen_logs, jobs_for, prune_jobs
 from daywiki.models import AnswerAwaited, ModelError, open_model
 from daywiki.wiki.adoption import open_ledger
 from daywiki.wiki.ledger import Ledger
@@ -35,7 +35,7 @@ def compile_wiki(
     with wiki.writer.lock(_LOCK_WAIT_SECONDS):
         wiki.refresh()
         ledger = open_ledger(wiki, writing=True)
-        drop_dead_jobs(wiki, ledger)
+        prune_jobs(wiki, ledger)
         return _Run(wiki, ledger, options or CompileOptions(), listener or Listener()).run()
 
 
@@ -54,11 +54,14 @@ class _Run:
     def run(self) -> CompileReport:
         report = self._report
         jobs = jobs_for(self._wiki, self._ledger, self._options, self._prompter.passage_bytes)
+        if self._options.all and self._repeat.done():
+            self._listener.notice("Going on with an --all that was not finished.")
         try:
             if jobs:
                 self._compile(jobs)
             if self._options.all:
-                self._repeat.finish()
+                logs = chosen_logs(self._wiki, self._options)
+                self._repeat.finish(logs, whole_wiki=self._options.file is None)
         except CapReached as stop:
             report.stopped, report.message = "cap", str(stop)
         except AnswerAwaited as stop:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from daywiki.compile.drafts import refused_passages
 from daywiki.compile.job import Job, stored_jobs, storing
 from daywiki.compile.pending import pending
@@ -27,21 +29,22 @@ class CompileOptions(ModelOptions):
 
 def jobs_for(wiki: Wiki, ledger: Ledger, options: CompileOptions, passage_bytes: int) -> list[Job]:
     """Jobs that an earlier run began, then the rest, oldest first."""
-    logs = _chosen_logs(wiki, options)
+    logs = chosen_logs(wiki, options)
     if options.over(wiki.settings).model.backend == "offline":
         seen = ledger.compiled | ledger.drafted
         return [Job(b) for b in pending(wiki, logs, lambda k: k not in seen, _OFFLINE_BATCH_BYTES)]
-    begun = [job for job in stored_jobs(wiki) if _is_alive(job, logs, ledger)]
+    stored = (job for job in stored_jobs(wiki) if wiki.log_heads.get(job.batch.log_id) in logs)
+    begun = [alive for job in stored if (alive := _still_to_do(job, wiki, ledger))]
     done = Repeat(wiki).done() if options.all else set(ledger.compiled)
     done.update(key for job in begun for key in job.batch.passage_ids())
     return begun + list(_new_jobs(wiki, ledger, logs, done, passage_bytes, options.all))
 
 
-def drop_dead_jobs(wiki: Wiki, ledger: Ledger) -> None:
+def prune_jobs(wiki: Wiki, ledger: Ledger) -> None:
     """A job holds log text, which must not outlast its removal from the log."""
-    logs = list(wiki.log_heads.values())
-    if dead := [job for job in stored_jobs(wiki) if not _is_alive(job, logs, ledger)]:
-        wiki.writer.commit([storing(wiki, job.batch.log_id, None) for job in dead])
+    pruned = [(job, _still_to_do(job, wiki, ledger)) for job in stored_jobs(wiki)]
+    if changes := [storing(wiki, old.batch.log_id, new) for old, new in pruned if old is not new]:
+        wiki.writer.commit(changes)
 
 
 def _new_jobs(
@@ -52,15 +55,28 @@ def _new_jobs(
         yield Job(batch, sorted(used | refused_passages(batch, wiki, ledger)), is_repeat)
 
 
-def _is_alive(job: Job, logs: list[LogHead], ledger: Ledger) -> bool:
-    """Its passages are still in the log, and no other clone has compiled them meanwhile."""
-    ids = set(job.batch.passage_ids())
-    log = next((log for log in logs if log.id == job.batch.log_id), None)
-    is_intact = log is not None and not ids.difference(*log.passage_ids)
-    return is_intact and (job.is_repeat or ids.isdisjoint(ledger.compiled))
+def _still_to_do(job: Job, wiki: Wiki, ledger: Ledger) -> Job | None:
+    """The job without the passages that left the log, or that another clone has compiled."""
+    log = wiki.log_heads.get(job.batch.log_id)
+    present = set().union(*(log.passage_ids if log else []))
+    labels = job.batch.labels()
+    kept = {k for k in labels if k in present and (job.is_repeat or k not in ledger.compiled)}
+    if kept == labels.keys():
+        return job
+    if not kept or not (job.paid or job.failed):
+        return None
+    excerpts = [
+        replace(excerpt, context="", passages=passages)
+        for excerpt in job.batch.excerpts
+        if (passages := [passage for passage in excerpt.passages if passage.id in kept])
+    ]
+    lost = {label for key, label in labels.items() if key not in kept}
+    failed = [r for r in job.failed if lost.isdisjoint(cite.passage for cite in r.edit.cites)]
+    request = job.request if job.paid else None
+    return replace(job, batch=replace(job.batch, excerpts=excerpts), failed=failed, request=request)
 
 
-def _chosen_logs(wiki: Wiki, options: CompileOptions) -> list[LogHead]:
+def chosen_logs(wiki: Wiki, options: CompileOptions) -> list[LogHead]:
     if options.file is None:
         return list(wiki.log_heads.values())
     name, daily = os.fspath(options.file), (wiki.root / "daily").resolve()

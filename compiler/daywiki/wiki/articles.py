@@ -10,6 +10,7 @@ from daywiki.wiki.frontmatter import Frontmatter
 from daywiki.wiki.markdown import (
     Document,
     Unit,
+    annotations,
     inline_tokens,
     links_in,
     outer_units,
@@ -112,9 +113,10 @@ def _block(unit: Unit, citations_below: Unit | None, section: str, document: Doc
     notes = [token.meta["label"] for token in inline_tokens(tokens) if token.type == "footnote_ref"]
     cites = [label for label in dict.fromkeys(notes) if _LABEL.fullmatch(label)]
     plain, links = plain_text(unit.tokens), links_in(unit.tokens)
+    words = plain_text(unit.tokens, link_targets=False) if links else plain
     paragraph = next((t for t in tokens if t.type == "paragraph_open" and t.map), None)
     return Block(
-        hash=digest(plain_text(unit.tokens, link_targets=False) if links else plain),
+        hash=digest(words or plain, *annotations(unit.tokens), *sorted(set(notes) - set(cites))),
         kind=_BLOCK_KINDS[unit.kind],
         text=_CITATION_MARK.sub("", text).rstrip() if cites else text,
         plain=plain,

@@ -105,15 +105,22 @@ class ParsedFiles(Generic[H, W]):
                 database.execute("DELETE FROM wholes WHERE id = ?", [gone])
             for key, current in stamps.items():
                 if key not in rows or rows[key][0] != current:
-                    whole = self._read(key)
-                    rows[key] = (current, msgspec.msgpack.encode(whole.head))
-                    database.execute("REPLACE INTO heads VALUES (?, ?, ?)", [key, *rows[key]])
-                    encoded = msgspec.msgpack.encode(whole)
-                    database.execute("REPLACE INTO wholes VALUES (?, ?)", [key, encoded])
+                    rows[key] = (current, self._store(key, current))
         return {key: self._head_decoder.decode(rows[key][1]) for key in stamps}
+
+    def renew(self, key: str, current: str) -> H:
+        with reporting_failures(), self._database:
+            return self._head_decoder.decode(self._store(key, current))
 
     def whole(self, key: str) -> W:
         """As it was when `heads` last ran."""
         with reporting_failures():
             row = self._database.execute("SELECT value FROM wholes WHERE id = ?", [key]).fetchone()
         return self._whole_decoder.decode(row[0]) if row else self._read(key)
+
+    def _store(self, key: str, current: str) -> bytes:
+        whole = self._read(key)
+        head, encoded = msgspec.msgpack.encode(whole.head), msgspec.msgpack.encode(whole)
+        self._database.execute("REPLACE INTO heads VALUES (?, ?, ?)", [key, current, head])
+        self._database.execute("REPLACE INTO wholes VALUES (?, ?)", [key, encoded])
+        return head

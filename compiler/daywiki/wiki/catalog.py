@@ -1,7 +1,7 @@
 """index.md and log.md, which code keeps. Whatever else people wrote in them stays."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 
 from daywiki.wiki.syntax import WIKILINK
 from daywiki.wiki.text import Splice, TextFile, fold, one_line, shorten
@@ -20,10 +20,10 @@ _MARKDOWN_LINK = re.compile(r"\]\(([^()]+)\)")
 _SOURCES_SHOWN = 3
 
 
-def updating_index(wiki: Wiki, changed: Mapping[str, Head]) -> Change:
-    """Renews the rows of `changed`, and adds a row for every article that has none."""
+def updating_index(wiki: Wiki, changed: Mapping[str, Head], gone: Set[str] = frozenset()) -> Change:
+    """Renews the rows of `changed`, drops those of `gone`, and adds those that are missing."""
     before = wiki.read(INDEX_PATH)
-    file = TextFile(before or EMPTY_INDEX)
+    file = TextFile(before or EMPTY_INDEX, INDEX_PATH)
     heads = wiki.heads | dict(changed)
     splices, listed = [], set()
     table_end, table_columns = None, _COLUMNS
@@ -32,13 +32,15 @@ def updating_index(wiki: Wiki, changed: Mapping[str, Head]) -> Change:
             table_end, table_columns = number + 1, columns
         article_id = _article_in(cells[0], wiki, heads)
         listed.add(article_id)
-        if (head := changed.get(article_id)) and len(cells) == len(columns):
+        if article_id in gone:
+            splices.append(Splice(number, number + 1, []))
+        elif (head := changed.get(article_id)) and len(cells) == len(columns):
             renewed = [] if head.redirect else [_renewed(cells, columns, head, wiki)]
             splices.append(Splice(number, number + 1, renewed))
     missing = [
         _row([_cell(column, head) for column in table_columns])
         for article_id, head in sorted(heads.items())
-        if article_id not in listed and not head.redirect
+        if article_id not in listed and article_id not in gone and not head.redirect
     ]
     if missing and table_end is None:
         missing = ["", *_TABLE_HEAD, *missing]
@@ -51,7 +53,7 @@ def appending_to_log(
 ) -> Change:
     """A section `compile | subject`. With `continues`, more lines for it, if it is the last."""
     before = wiki.read(COMPILE_LOG_PATH)
-    file = TextFile(before or EMPTY_COMPILE_LOG)
+    file = TextFile(before or EMPTY_COMPILE_LOG, COMPILE_LOG_PATH)
     heading = next((line for line in reversed(file.lines) if line.startswith("## ")), "")
     if not (continues and heading.endswith(f"] compile | {subject}")):
         lines = ["", f"## [{at}] compile | {subject}", "", f"- Source: {subject}", *lines]
@@ -80,7 +82,7 @@ def _article_in(cell: str, wiki: Wiki, heads: Mapping[str, Head]) -> str:
     if link is None or link.name in heads:
         return link.name if link else ""
     target = wiki.resolver.find(link.name)
-    return target.id if target else ""
+    return target.id if target else link.name
 
 
 def _renewed(cells: list[str], columns: list[str], head: Head, wiki: Wiki) -> str:

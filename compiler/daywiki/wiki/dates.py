@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import date, datetime
 
 _YEAR_FIRST = re.compile(
-    r"(?<!\d)(?=((?:19|20)\d\d)(?:[-_./ 年](\d\d?)[-_./ 月](\d\d?)|(\d\d)(\d\d))(?!\d))"
+    r"(?<!\d)(?=((?:19|20)\d\d)(?:[-_./ 年](\d\d?)[-_./ 月](\d\d?)|(\d\d)(\d\d))(?!\d|(?<=/\d\d)-))"
 )
 _YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)[-_./](\d\d?)[-_./]((?:19|20)\d\d)(?!\d)")
 _WITH_MONTH_NAME = ("%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y")

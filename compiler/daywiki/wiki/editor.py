@@ -56,9 +56,9 @@ class ArticleEditor:
         self.article = read_article(article_id, text)
         self.frontmatter = Frontmatter(text.split("\n"))
         try:
-            self._file = TextFile(data)
-        except UnicodeError as error:
-            raise UnsafeEdit(f"it is not valid text ({error})") from error
+            self._file = TextFile(data, self.article.head.path)
+        except DaywikiError as error:
+            raise UnsafeEdit(str(error)) from error
         self._layout = Layout(self._roles())
         self._field_splices: list[Splice] = []
         self._new_sections: dict[str, tuple[int, tuple[int, ...]]] = {}

@@ -14,12 +14,13 @@ import yaml
 from daywiki.wiki.text import Splice, fold, one_line
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_KEY = re.compile(r"""["']?([^\s#:\-"'][^:"']*)["']?:(?!//)(.*)""")
+_KEY = re.compile(r"[^\s#:-][^:]*:(?!//)")
 _ITEM = re.compile(r"(\s*-\s+)(.*)")
 _LIST_PART = re.compile(r"""\[\[[^\[\]]+\]\]|"[^"]*"|[^,\[\]\s][^,\[\]]*""")
 _WORDS = re.compile(r"[^\W\d_][\w ./-]*(?<! )")
 _NOT_STRINGS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_COMMENT = re.compile(r"(?:^|\s)(#\s.*)")
 _LONGEST_YAML = 20_000
 
 
@@ -85,7 +86,10 @@ class Frontmatter:
         if flow and field.valid and len(field.lines) == 1:
             more = "".join(f", {scalar(item)}" for item in added)
             return Splice(field.start, end, [f"{flow[1]}{more}]{flow[2]}"])
-        comments = [line for line in field.lines if line.lstrip().startswith("#")]
+        if len(field.lines) > 1 and not isinstance(field.value, list):
+            return Splice(end, end, [])  # a mapping or a long text, which has no place for items
+        found = (_COMMENT.search(line) for line in field.lines)
+        comments = [comment[1] for comment in found if comment]
         return Splice(field.start, end, list_lines(key, [*self.items(key), *added]) + comments)
 
     def with_only(self, key: str, items: Sequence[str]) -> Splice:

@@ -102,7 +102,7 @@ class Ledger:
     def appending(self, records: list[Record]) -> Change:
         before = self._wiki.read(LEDGER_PATH)
         lines = [msgspec.json.encode(record).decode() for record in records]
-        return Change(LEDGER_PATH, before, TextFile(before or b"").appended(lines))
+        return Change(LEDGER_PATH, before, TextFile(before or b"", LEDGER_PATH).appended(lines))
 
     def author(self, block: Block) -> Author:
         return self._authors.get(block.hash, "person")
@@ -126,8 +126,15 @@ class Ledger:
         records = self._by_article.get(article_id, [])
         return {key for record in records for key in record.articles[article_id].cited}
 
-    def article_ids(self) -> list[str]:
-        return list(self._by_article)
+    def gone_articles(self) -> set[str]:
+        """Those that a person has deleted, or moved by hand."""
+        return self._by_article.keys() - self._wiki.listing.articles.keys()
+
+    def vanished_passages(self, log_id: str) -> set[str]:
+        """Those that were compiled or drafted, and have been edited or removed since."""
+        known = {key for record in self.of_log(log_id) for key in record.passages}
+        head = self._wiki.log_heads.get(log_id)
+        return known.difference(*(head.passage_ids if head else []))
 
 
 def _parse(line: str, number: int) -> Record:

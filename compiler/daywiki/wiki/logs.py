@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 
 from daywiki.wiki.dates import find_date, find_time
 from daywiki.wiki.markdown import Document, Unit, inner_units, plain_text
-from daywiki.wiki.noise import without_noise
-from daywiki.wiki.text import digest, undecodable
+from daywiki.wiki.noise import is_placeholder, without_noise
+from daywiki.wiki.text import digest, shorten, undecodable
 from daywiki.wiki.values import BlockKind, Entry, Log, LogHead, Passage
 
 LONGEST_PASSAGE_BYTES = 6000
 """Longer text is cut into several passages, so that any passage fits in any request."""
 
+_PARENT_CHARACTERS = 70
 _SESSION = re.compile(r"(?:Session|Memory Flush)\b\s*(?:\(([^)]*)\)|(\d\d?:\d\d))?(.*)", re.I)
 _SCAFFOLD = re.compile(r"Sessions|Memory Maintenance|Daily Log\b.*|[\d\W_]{8,10}", re.I)
 _BOLD_LABEL = re.compile(r"\*\*([^*\n]{1,40}?)(?::\*\*|\*\*:)\s*")
@@ -57,7 +58,8 @@ def parse_log(log_id: str, document: Document) -> Log:
         for section, end in zip(sections, ends, strict=True)
         if section.passages or section.is_session
     ]
-    date = find_date(log_id) or find_date(
+    date = find_date(log_id.rpartition("/")[2]) or find_date(log_id)
+    date = date or find_date(
         document.frontmatter.text("date") or document.frontmatter.text("created")
     )
     problems = undecodable(document.lines)
@@ -65,6 +67,11 @@ def parse_log(log_id: str, document: Document) -> Log:
         problems.append(
             "has no clear date, so it is not compiled. "
             "Put YYYY-MM-DD in its name, or `date: YYYY-MM-DD` in its frontmatter."
+        )
+    elif re.search(r"[#|\[\]`]", log_id):
+        date = None
+        problems.append(
+            "cannot be linked to, so it is not compiled. Take # | [ ] ` out of its name."
         )
     passage_ids = [[p.id for p in entry.passages] for entry in entries if entry.passages]
     return Log(LogHead(log_id, date, passage_ids, problems), entries)
@@ -78,21 +85,22 @@ def is_scaffold(heading: str) -> bool:
 def _sections(log_id: str, document: Document) -> list[_Section]:
     sections = [_Section(document.frontmatter.end, title=document.frontmatter.text("title"))]
     occurrences: Counter[str] = Counter()
+    bullets: list[tuple[int, str]] = []
     units = list(inner_units(document))
     for unit, following in zip(units, [*units[1:], None], strict=False):
-        section = sections[-1]
-        if unit.kind == "heading":
-            if opened := _section_opened_by(unit, section):
-                sections.append(opened)
-            continue
-        before_list = following is not None and following.kind == "bullet"
-        for kind, text in _contents(unit, document, section, before_list):
+        if unit.kind == "heading" and (opened := _section_opened_by(unit, sections[-1])):
+            sections.append(opened)
+        section, depth = sections[-1], unit.tokens[0].level
+        bullets = [bullet for bullet in bullets if bullet[0] < depth]
+        under = bullets[-1][1] if bullets else ""
+        for kind, text in _contents(unit, following, document, section):
             content = digest(re.sub(r"[*_\\]|(?<=-)-+", "", text))
             passage_id = digest(log_id, content, str(occurrences[content]))
             occurrences[content] += 1
             section.passages.append(
-                Passage(passage_id, kind, text, section.label, unit.start, unit.end)
+                Passage(passage_id, kind, text, section.label, unit.start, unit.end, under)
             )
+            bullets += [(depth, shorten(text, _PARENT_CHARACTERS))] * (kind == "bullet")
     return sections
 
 
@@ -112,7 +120,7 @@ def _section_opened_by(heading: Unit, current: _Section) -> _Section | None:
 
 
 def _contents(
-    unit: Unit, document: Document, section: _Section, before_list: bool
+    unit: Unit, following: Unit | None, document: Document, section: _Section
 ) -> Iterator[tuple[BlockKind, str]]:
     """The passages in a unit. A label in it becomes the section's current one."""
     first = unit.tokens[0]
@@ -128,14 +136,26 @@ def _contents(
         header, *others = _pieces("\n".join(rows))
         yield "table", header
         yield from (("paragraph", piece) for piece in others)
-    elif unit.kind == "footnote":
+    elif unit.kind == "footnote" or _is_lone_statement(unit, following, section):
         yield from (("paragraph", piece) for piece in _pieces(plain_text(unit.tokens)))
     elif unit.kind in ("paragraph", "bullet"):
-        text = without_noise(unit.tokens[1].content)
+        text = unit.tokens[1].content
         if unit.kind == "paragraph":
-            text = without_noise(_take_label(text, section, before_list))
+            before_list = following is not None and following.kind == "bullet"
+            text = _take_label(without_noise(text), section, before_list)
+        text = "" if is_placeholder(text) else unit.task_box + text
         kind: BlockKind = "bullet" if unit.kind == "bullet" else "paragraph"
         yield from ((kind, piece) for piece in _pieces(text))
+
+
+def _is_lone_statement(unit: Unit, following: Unit | None, section: _Section) -> bool:
+    """A heading with nothing below it, and long enough to say something itself."""
+    if unit.kind != "heading" or section.is_session or section.start != unit.start:
+        return False
+    ends_here = following is None or (
+        following.kind == "heading" and following.tokens[0].tag <= unit.tokens[0].tag
+    )
+    return ends_here and len(section.title.split()) > 3 and not find_date(section.title)
 
 
 def _take_label(paragraph: str, section: _Section, before_list: bool) -> str:

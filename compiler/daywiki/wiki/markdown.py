@@ -1,11 +1,13 @@
 """The one Markdown parser, and the units of text that it finds."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
@@ -16,6 +18,10 @@ from daywiki.wiki.text import one_line
 from daywiki.wiki.values import BlockKind, Link
 
 CODE_TOKENS = ("fence", "code_block", "math_block")
+_OUTLINE_ONLY = "outline_only"
+
+_MARKER_SPACE = re.compile(r"^( *(?:#{1,6}|[-+*]|\d+\.))\xa0", re.MULTILINE)
+"""A no-break space, as a keyboard or a paste leaves one after `#` or `-`."""
 
 UnitKind = BlockKind | Literal["heading", "footnote", "other"]
 
@@ -34,7 +40,20 @@ def parser() -> MarkdownIt:
         allow_blank_lines=False,
         double_inline=True,
     )
+    md.core.ruler.at("inline", _parse_inline)
     return md.use(wiki_syntax)
+
+
+def _parse_inline(state: StateCore) -> None:
+    everywhere = not state.env.get(_OUTLINE_ONLY)
+    depth = 0
+    for token in state.tokens:
+        if token.type == "inline":
+            token.children = []
+            if everywhere or depth:
+                state.md.inline.parse(token.content, state.md, state.env, token.children)
+        elif token.type.startswith(("heading_", "footnote_reference_")):
+            depth += token.nesting
 
 
 @dataclass(frozen=True)
@@ -46,11 +65,12 @@ class Document:
     tokens: list[Token]
 
 
-def parse_document(text: str) -> Document:
-    lines = text.split("\n")
+def parse_document(text: str, *, outline_only: bool = False) -> Document:
+    """With `outline_only`, which is twice as fast, only headings and footnotes get `children`."""
+    lines = _MARKER_SPACE.sub(r"\1 ", text).split("\n")
     frontmatter = Frontmatter(lines)
     body = "\n" * frontmatter.end + "\n".join(lines[frontmatter.end :])
-    return Document(lines, frontmatter, parser().parse(body))
+    return Document(lines, frontmatter, parser().parse(body, {_OUTLINE_ONLY: outline_only}))
 
 
 def parse_fragment(text: str) -> Document:
@@ -66,6 +86,8 @@ class Unit:
     start: int
     end: int
     tokens: list[Token]
+    task_box: str = ""
+    """`[ ] ` or `[x] `, for the first paragraph of a task."""
 
 
 _KINDS: dict[str, UnitKind] = {
@@ -106,7 +128,9 @@ def _units(document: Document, containers: tuple[str, ...]) -> Iterator[Unit]:
             kind = _KINDS.get(first.type, "other")
             if kind == "paragraph" and position and tokens[position - 1].type == "list_item_open":
                 kind = "bullet"
-            yield Unit(kind, start, end, tokens[position : last + 1])
+            checked = tokens[position - 1].meta.get("checked") if position else None
+            box = "" if checked is None else "[x] " if checked else "[ ] "
+            yield Unit(kind, start, end, tokens[position : last + 1], box)
         position = last + 1
 
 
@@ -140,6 +164,18 @@ def plain_text(tokens: Iterable[Token], *, link_targets: bool = True) -> str:
             parts += [_inline_text(child, link_targets) for child in token.children]
             parts.append(" ")
     return one_line("".join(parts))
+
+
+def annotations(tokens: list[Token]) -> Iterator[str]:
+    """What a person can add to text without adding a word. Where a wikilink leads is not."""
+    yield from (str(token.meta["checked"]) for token in tokens if "checked" in token.meta)
+    for token in inline_tokens(tokens):
+        if link := link_of(token):
+            yield f"!{link.name.rpartition('/')[2]}" if link.embed else "link"
+        elif token.type in ("link_open", "image"):
+            yield str(token.attrs.get("href") or token.attrs.get("src"))
+        elif token.type in ("comment", "s_open", "mark_open"):
+            yield token.type + token.content
 
 
 def _inline_text(token: Token, link_targets: bool) -> str:

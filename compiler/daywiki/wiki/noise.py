@@ -3,17 +3,18 @@
 import re
 
 _MARKER = re.compile(
-    r"""[*_`]*FLUSH_OK[*_`]*[\s.:,–—-]*
-    (\(?(nothing|no\ \w+|none)\b[^.;\n]{0,100}[.;]?\s*)?""",
+    r"""([*_]*FLUSH_OK[*_]*|`FLUSH_OK`$)[\s.:,–—-]*
+    (\(?(nothing|no)\ (worth|new|to|notable|significant|substantive|meaningful)\b[^.;\n]*[.;]?\s*)?
+    """,
     re.VERBOSE | re.IGNORECASE,
 )
 _FAILURE = re.compile(
-    r"""[*_`]*FLUSH_ERROR\b
+    r"""[*_]*FLUSH_ERROR[*_]*(:|\ ts=|\ [-–—]|$)
     | Error\ output:\ Check\ stderr
     | (You['’]ve|You\ have)\ (hit|reached)\ your\ ([\w-]+\ ){0,2}limit\b
     | (You['’]re|You\ are)\ out\ of\ (extra\ )?usage\b
     | (Claude\ (AI\ )?usage|\d+-hour|Weekly|Session|Rate)\ limit\ (reached|exceeded)\s*($|[|.·∙])
-    | API\ Error:\ (\d{3}|Rate\ limit|Request\ timed\ out|Connection\ error)
+    | API\ Error:\ (\d{3}(\ [{A-Z]|\ \w+_error|$)|Rate\ limit|Request\ timed\ out|Connection\ error)
     | (Not\ logged\ in|Invalid\ API\ key)\ ·\ Please\ run\ /login
     | (Prompt\ is\ too\ long|Credit\ balance\ is\ too\ low|\(tool\ use\ only\))\.?$""",
     re.VERBOSE,
@@ -33,5 +34,9 @@ def without_noise(paragraph: str) -> str:
         if not in_failure:
             marker = _MARKER.match(line)
             kept.append(line[marker.end() :] if marker else line)
-    text = "\n".join(kept).strip()
-    return "" if _PLACEHOLDER.fullmatch(text) else text
+    return "\n".join(kept).strip()
+
+
+def is_placeholder(text: str) -> bool:
+    """Such as the `None` under a label that had nothing to list."""
+    return bool(_PLACEHOLDER.fullmatch(text))

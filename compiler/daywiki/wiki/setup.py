@@ -42,4 +42,4 @@ def _with_lines(wiki: Wiki, path: str, required: list[str]) -> Change:
     before = wiki.read(path)
     present = {one_line(line).strip("/") for line in decode(before or b"").split("\n")}
     missing = [line for line in required if line.strip("/") not in present]
-    return Change(path, before, TextFile(before or b"").appended(missing))
+    return Change(path, before, TextFile(before or b"", path).appended(missing))

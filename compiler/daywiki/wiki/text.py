@@ -4,13 +4,16 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import webencodings
 
+from daywiki.errors import DaywikiError
+
 # The NUL is for the UTF-16 that Windows shells append to UTF-8 files.
 _LINE_END = re.compile(r"(\r\0?\n|\r|\n)")
+_GARBLED = re.compile("[\ufffd\x01-\x06]")
 
 
 def decode(data: bytes) -> str:
@@ -21,10 +24,10 @@ def decode(data: bytes) -> str:
 
 def undecodable(lines: Iterable[str]) -> list[str]:
     """The problem, if `decode` had to replace bytes in these lines."""
-    first = next((number for number, line in enumerate(lines, 1) if "\ufffd" in line), None)
+    first = next((number for number, line in enumerate(lines, 1) if _GARBLED.search(line)), None)
     if first is None:
         return []
-    return [f"line {first} holds bytes that are not UTF-8, read as \ufffd. Save the file as UTF-8."]
+    return [f"line {first} holds bytes that are not UTF-8. Save the file as UTF-8."]
 
 
 def one_line(text: str) -> str:
@@ -70,8 +73,11 @@ class TextFile:
     Lines are numbered as in `decode(data).split("\\n")`.
     """
 
-    def __init__(self, data: bytes) -> None:
-        text, encoding = webencodings.decode(data, "utf-8", errors="surrogateescape")
+    def __init__(self, data: bytes, path: str = "A file") -> None:
+        try:
+            text, encoding = webencodings.decode(data, "utf-8", errors="surrogateescape")
+        except UnicodeError as error:
+            raise DaywikiError(f"{path} is damaged UTF-16. Save it as UTF-8.") from error
         self._codec: str = encoding.codec_info.name
         self._byte_order_mark = data[: len(data) - len(self._encode(text))]
         parts = _LINE_END.split(text)
@@ -94,6 +100,11 @@ class TextFile:
 
     def appended(self, lines: list[str]) -> bytes:
         return self.spliced([Splice(len(self.lines), len(self.lines), lines)])
+
+    def rewritten(self, rewrite: Callable[[str], str]) -> bytes:
+        """The file with its whole text, line ends as they are, passed through `rewrite`."""
+        text = "".join(map("".join, zip(self.lines, [*self._ends, ""], strict=False)))
+        return self._byte_order_mark + self._encode(rewrite(text))
 
     def _encode(self, text: str) -> bytes:
         return text.encode(self._codec, "surrogateescape")

@@ -63,6 +63,8 @@ class Passage(Struct, frozen=True, array_like=True):
     """The bold label or the subheading that it stands under, such as `Decisions Made`."""
     start: int
     end: int
+    under: str = ""
+    """The start of the bullet that it is nested in."""
 
 
 class Entry(Struct, frozen=True, array_like=True):
@@ -141,6 +143,12 @@ class Block(Struct, frozen=True, array_like=True):
     """The line whose end takes citations. Code and tables have none until they are cited."""
     period: tuple[datetime.date, datetime.date] | None
     """From when to when a claim in History held."""
+
+    @property
+    def statement(self) -> str:
+        """Equal for blocks that say the same. A hash is blind to link targets and to indents."""
+        names = (link.name.rpartition("/")[2].removesuffix(".md") for link in self.links)
+        return "|".join([self.hash, *names, self.text if self.kind == "code" else ""])
 
     @property
     def disputes(self) -> bool:

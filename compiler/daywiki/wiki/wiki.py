@@ -1,7 +1,7 @@
 """A wiki on disk, and what is in it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -61,6 +61,14 @@ class Wiki:
         for name in ("listing", "heads", "log_heads", "resolver"):
             self.__dict__.pop(name, None)
 
+    def refresh_articles(self, article_ids: Iterable[str]) -> None:
+        """Looks again at these alone, which were just written."""
+        for article_id in article_ids:
+            current = stamp((self.root / article_path(article_id)).stat())
+            self.heads[article_id] = self._articles.renew(article_id, current)
+            self.listing.articles[article_id] = current
+            self.__dict__.pop("resolver", None)
+
     @cached_property
     def settings(self) -> Settings:
         return read_settings(self.root)
@@ -119,11 +127,11 @@ class Wiki:
         except FileNotFoundError:
             return None
 
-    def document(self, path: str) -> "Document":
+    def document(self, path: str, *, outline_only: bool = False) -> "Document":
         # With a warm cache nothing is parsed, and the parser's import is most of the start-up.
         from daywiki.wiki.markdown import parse_document
 
-        return parse_document(decode(self.read(path) or b""))
+        return parse_document(decode(self.read(path) or b""), outline_only=outline_only)
 
     @cached_property
     def cache_dir(self) -> Path | None:
@@ -146,7 +154,7 @@ class Wiki:
         def read(log_id: str) -> Log:
             from daywiki.wiki.logs import parse_log
 
-            return parse_log(log_id, self.document(f"{log_id}.md"))
+            return parse_log(log_id, self.document(f"{log_id}.md", outline_only=True))
 
         return ParsedFiles(self.cache_dir, "logs", (LogHead, Log), read)
 

@@ -47,7 +47,7 @@ class Candidate:
     """The named block as the article has it now."""
     author: Author | None
     replaced: Set[str]
-    """Hashes of the blocks that earlier edits of this answer replace."""
+    """Statements of the blocks that earlier edits of this answer replace."""
     deleted: Set[str]
     """Hashes of the blocks that a person took out of this article."""
     used: Set[str]

@@ -21,7 +21,11 @@ _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven tw
 def facts(edit: Candidate) -> Refusal | None:
     if edit.op == "confirm":
         return None
-    evidence = [f"{s.excerpt.title}\n{s.passage.label}\n{s.passage.text}" for s in edit.sources]
+    evidence = [
+        text
+        for passage, excerpt in edit.sources
+        for text in (excerpt.title, passage.label, passage.under, passage.text)
+    ]
     if edit.block and edit.op != "add":
         evidence.append(edit.block.text)
     missing = unsupported(edit.document.tokens, "\n".join(evidence), edit.date)

@@ -15,6 +15,6 @@ def target(edit: Candidate) -> Refusal | None:
         return Refusal(f"block {edit.block_id} is none of those shown for this article")
     if edit.block is None:
         return Refusal(f"block {edit.block_id} was changed or removed meanwhile")
-    if edit.op != "add" and edit.block.hash in edit.replaced:
+    if edit.op != "add" and edit.block.statement in edit.replaced:
         return Refusal(f"another edit already replaces block {edit.block_id}")
     return None

@@ -1,6 +1,7 @@
 """Makes the answer that files a batch's passages under their topics."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -88,14 +89,14 @@ class OfflineProposer:
         )
 
     def _summary(self, note: Note, title: str) -> str:
-        headings = [
-            other.heading
-            for other, topic in self._topics.title_of.items()
-            if topic == title and other.date <= note.date
-        ]
-        return shorten("; ".join(list(dict.fromkeys(reversed(headings)))[:4]), 200)
+        """The headings of its latest notes."""
+        notes = self._topics.notes_under[title]
+        latest = notes[: bisect_right(notes, note.date, key=lambda other: other.date)][-4:]
+        return shorten("; ".join(dict.fromkeys(other.heading for other in latest[::-1])), 200)
 
     def _similar(self, note: Note, title: str) -> list[Related]:
+        if note.continues:
+            return []
         text = " ".join([note.title, *(p.text for p in note.passages if p.kind != "code")])
         weights = self._index.weights(text)
         best = (self._wiki.article(key) for key in self._index.ranked(weights, 3))

@@ -4,6 +4,7 @@ import datetime
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from daywiki.wiki.markdown import parse_fragment, plain_text
 from daywiki.wiki.text import shorten
@@ -27,7 +28,7 @@ class Note:
         """What it says that it is about."""
         return self.title or self.passages[0].text[:400]
 
-    @property
+    @cached_property
     def heading(self) -> str:
         if self.title:
             return shorten(self.title, 110)

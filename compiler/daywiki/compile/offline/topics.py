@@ -40,10 +40,12 @@ class Topics:
         shared = self._gather()
         self._shared_titles = {key: self._words.title(key) for key in shared.values()}
         self.title_of: dict[Note, str] = {}
+        self.notes_under: dict[str, list[Note]] = defaultdict(list)
         previous = MISCELLANY
         for note in notes:
             own = previous if note.continues else self._own_title(note)
             previous = self.title_of[note] = self._shared_titles.get(shared.get(note, ""), own)
+            self.notes_under[previous].append(note)
 
     def is_shared(self, title: str) -> bool:
         return title_key(title) in self._shared_titles
