@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from daywiki.wiki.dates import find_date, find_time
-from daywiki.wiki.markdown import Document, Unit, inner_units, plain_text
+from daywiki.wiki.markdown import Document, Unit, inner_units, parse_fragment, plain_text
 from daywiki.wiki.noise import is_placeholder, without_noise
 from daywiki.wiki.text import digest, shorten, undecodable
 from daywiki.wiki.values import BlockKind, Entry, Log, LogHead, Passage
@@ -21,6 +21,7 @@ _BOLD_LABEL = re.compile(r"\*\*([^*\n]{1,40}?)(?::\*\*|\*\*:)\s*")
 _PLAIN_LABEL = re.compile(
     r"(Context|Key Exchanges|Decisions(?: Made)?|Lessons(?: Learned)?|Action Items):\s*", re.I
 )
+_PROJECT = re.compile(r"^\*\*Project(?::\*\*|\*\*:)[ \t]*(\S.*)", re.I | re.M)
 _SHORT_LEAD_IN = re.compile(r"(\w+(?: \w+)?):")
 
 
@@ -54,6 +55,7 @@ def parse_log(log_id: str, document: Document) -> Log:
             section.passages,
             section.start,
             end,
+            _project(section) or document.frontmatter.text("project"),
         )
         for section, end in zip(sections, ends, strict=True)
         if section.passages or section.is_session
@@ -80,6 +82,11 @@ def parse_log(log_id: str, document: Document) -> Log:
 def is_scaffold(heading: str) -> bool:
     """Such a heading only frames a log's entries, as `Sessions` does."""
     return bool(_SCAFFOLD.fullmatch(heading))
+
+
+def _project(section: _Section) -> str:
+    lines = (_PROJECT.search(p.text) for p in section.passages if p.kind != "code")
+    return next((plain_text(parse_fragment(line[1]).tokens) for line in lines if line), "")
 
 
 def _sections(log_id: str, document: Document) -> list[_Section]:

@@ -33,6 +33,11 @@ class CompileSettings(Struct, frozen=True):
     max_requests: Annotated[int, Meta(ge=1)] = 200
 
 
+class SearchSettings(Struct, frozen=True):
+    semantic: bool = False
+    model: str = "Xenova/all-MiniLM-L6-v2"
+
+
 class SiteSettings(Struct, frozen=True):
     title: str = ""
     description: str = ""
@@ -47,6 +52,7 @@ class SiteSettings(Struct, frozen=True):
 class Settings(Struct, frozen=True):
     model: ModelSettings = field(default_factory=ModelSettings)
     compile: CompileSettings = field(default_factory=CompileSettings)
+    search: SearchSettings = field(default_factory=SearchSettings)
     site: SiteSettings = field(default_factory=SiteSettings)
 
 

@@ -77,6 +77,8 @@ class Entry(Struct, frozen=True, array_like=True):
     passages: list[Passage]
     start: int
     end: int
+    project: str = ""
+    """From its line `**Project:** name`, else from `project` in the log's frontmatter."""
 
 
 class LogHead(Struct, frozen=True, array_like=True):
