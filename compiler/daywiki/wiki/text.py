@@ -34,6 +34,11 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def printable(text: str) -> str:
+    """Without the control characters that a terminal would obey. Line ends and tabs stay."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+
+
 def shorten(text: str, limit: int) -> str:
     """One line of at most `limit` characters, cut between words where there are any."""
     text = one_line(text)
