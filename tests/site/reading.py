@@ -3,7 +3,7 @@
 import gzip
 from html.parser import HTMLParser
 from pathlib import Path
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import quote, unquote, urljoin, urlsplit
 
 _VOID = {"br", "hr", "img", "input", "link", "meta"}
 
@@ -116,7 +116,7 @@ class BuiltSite:
         if urlsplit(reference).scheme or reference.startswith("//"):
             return tag == "a" or reference.startswith("data:image/")
         base = "/" if path == "404.html" else "/sub/path/"
-        url = urlsplit(urljoin(base + path.replace("#", "%23").replace("?", "%3F"), reference))
+        url = urlsplit(urljoin(base + quote(path), reference))
         target = unquote(url.path).removeprefix(base)
         target += "index.html" if not target or target.endswith("/") else ""
         exists = url.path.startswith(base) and (target in ids or (self.folder / target).is_file())

@@ -27,11 +27,11 @@ def search(page, words):
 def test_search_by_keyboard_alone(visit):
     page = visit("concepts/logout/")
     page.keyboard.press("/")
-    page.keyboard.type("rotation")
+    page.keyboard.type("token rotation")
     titles = page.locator(".results strong")
     expect(titles.first).to_have_text("Token rotation")
     expect(titles.last).to_have_text("Rotation rotation rotation · 12 Apr 2026")
-    expect(page.locator(".results mark").first).to_contain_text("rotate")
+    expect(page.locator(".results mark").first).to_contain_text("token")
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text("Token rotation")

@@ -30,6 +30,14 @@ def test_a_citation_leads_to_its_passage_which_names_the_article(site):
     assert "12 Apr 2026, 14:30" in article.one("#" + bullet["aria-describedby"]).text
 
 
+def test_each_cited_claim_has_its_date_in_the_margin(site):
+    dates = site.page("concepts/token-rotation").all(".when")
+    assert [(date["data-date"], "latest" in date["class"]) for date in dates[-2:]] == [
+        ("12 Apr 2026", True),
+        ("2 Mar 2026", False),
+    ]
+
+
 def test_a_citation_says_when_its_source_was_edited_or_removed(sample, build):
     sample.replace("daily/2026-04-12.md", "on each use", "now and then")
     (sample.root / "daily/2026-03-02.md").unlink()

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.story import entry, file_everything
+
 # Put together here, so that no scanner takes this file for a leak.
 GITHUB_TOKEN = "ghp" + "_" + "a1B2" * 9
 
@@ -67,6 +69,26 @@ def test_a_private_site_in_the_same_folder_is_cleared(sample, build, tmp_path):
     build("--site-dir", str(tmp_path / "out"))
     site = build("--public", "--site-dir", str(tmp_path / "out"))
     assert places_of(site, "quokka", "platypus", "daily/") == []
+
+
+def test_a_hashtag_in_the_text_counts_and_a_plain_mention_is_reported(story):
+    story.write("knowledge/a.md", "# Falcon deal\n\n#private")
+    story.write("knowledge/b.md", "In `class A { #private }`, for the falcon deal.")
+    result = story.run("build", "--public")
+    assert "Built 1 article for the public, and left out 1." in result.stdout
+    assert "b.md: is published with the title of knowledge/a.md" in result.stderr
+
+
+def test_the_redirect_of_a_former_draft_is_left_out_and_links_pass_it(story, build):
+    story.log("2026-01-05", entry("09:00", "Backups run nightly at two.", title="Numbat scribbles"))
+    story.run("compile", "--backend", "offline")
+    (draft,) = story.wiki().heads
+    story.write("knowledge/other.md", f"See [[{draft}]].")
+    story.compile(file_everything)
+    assert story.wiki().heads[draft].redirect
+    site = build("--public")
+    assert places_of(site, "numbat") == []
+    assert site.page("other").texts(".prose a") == ["Notes"]
 
 
 def test_a_pattern_that_matches_nothing_is_reported(sample):

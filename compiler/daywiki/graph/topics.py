@@ -27,7 +27,7 @@ _FILLERS = frozenset(
 class Topic(NamedTuple):
     name: str
     articles: list[str]
-    """The most linked first."""
+    """Those with the most links inside the topic come first."""
 
 
 def topics(graph: LinkGraph) -> list[Topic]:
@@ -37,12 +37,18 @@ def topics(graph: LinkGraph) -> list[Topic]:
     named: dict[str, Topic] = {}
     for group in graph.communities:
         if len(group) > 1:
+            group = _central_first(group, graph)
             telling = _telling_terms([terms[article] for article in group], everywhere)
             names = _names([graph.heads[article] for article in group], telling)
             name = next(name for name in names if fold(name) not in named and name != UNSORTED)
             named[fold(name)] = Topic(name, group)
     alone = [group[0] for group in graph.communities if len(group) == 1]
     return [*named.values(), *([Topic(UNSORTED, alone)] if alone else [])]
+
+
+def _central_first(group: list[str], graph: LinkGraph) -> list[str]:
+    members = set(group)
+    return sorted(group, key=lambda article: -len(members.intersection(graph.neighbours[article])))
 
 
 def _terms(head: Head) -> dict[str, float]:

@@ -7,7 +7,7 @@ from html import escape, unescape
 from markupsafe import Markup
 
 from daywiki.site.attachments import attachment_html
-from daywiki.site.site import Site
+from daywiki.site.site import Place, Site
 from daywiki.site.spelling import long_date
 from daywiki.site.urls import address_of, fragment_anchor, url
 from daywiki.site.values import HOLE, CitationHole, FedHole, Hole, LinkHole, RenderedArticle
@@ -18,6 +18,7 @@ _DEEPEST_EMBED = 4
 _MOST_EMBEDS = 50
 """On one page. Notes that embed each other twice over would otherwise double at each level."""
 _CONTEXT_LENGTH = 130
+_ADJACENT_HOLES = re.compile(f"(?:{HOLE.pattern})+")
 _TAG = re.compile(r"<[^>]*>")
 _ID = re.compile(r'(<[a-z][^<>]*?) id="[^"]*"')
 _FOOTNOTE_MARK = re.compile(r'<sup><a class="note".*?</sup>')
@@ -32,7 +33,6 @@ class Filler:
         self._enclosing: tuple[tuple[Target, str], ...] = ()
         self._page = self
         self._embeds = 0
-        self._margin_log = ""
 
     def body(self) -> Markup:
         self._enclosing = ((self._origin, ""),)
@@ -65,7 +65,11 @@ class Filler:
         return self._site.resolver.resolve(hole.link.name, self._origin)
 
     def _html(self, html: str, *, in_link: bool = False) -> str:
-        return HOLE.sub(lambda hole: self._filled(self._hole(hole), in_link), html)
+        def filled(run: re.Match[str]) -> str:
+            holes = [self._hole(hole) for hole in HOLE.finditer(run[0])]
+            return "".join(self._filled(hole, in_link) for hole in holes) + self._margin_date(holes)
+
+        return _ADJACENT_HOLES.sub(filled, html)
 
     def _filled(self, hole: Hole, in_link: bool) -> str:
         if isinstance(hole, LinkHole):
@@ -114,23 +118,31 @@ class Filler:
         html = inner._html(f"<ul>{html}</ul>" if html.startswith("<li") else html)
         return f'<div class="embed"><div class="embed-source">{link}</div>{html}</div>'
 
+    def _place(self, label: str) -> Place | None:
+        citation = self._site.articles[self._origin.id].citations[label]
+        return self._site.place_of(citation, self._origin)
+
     def _citation(self, hole: CitationHole) -> str:
-        assert isinstance(self._file, RenderedArticle)
-        place = self._site.place_of(self._file.citations[hole.label], self._origin)
+        place = self._place(hole.label)
         quote = f"note_{hole.number}"
         if not place or not place.passage:
             attributes = f'class="cite stale" href="#{quote}" aria-describedby="{quote}"'
             return f"<a {attributes}>{hole.number}</a>"
         attributes = f'class="cite" href="{self._root}{place.url}" aria-describedby="{quote}"'
-        return f"<a {attributes}>{hole.number}</a>{self._margin_date(place.log)}"
+        return f"<a {attributes}>{hole.number}</a>"
 
-    def _margin_date(self, log_id: str) -> str:
-        """As in a diary, a date holds until the next one."""
-        date = self._site.logs[log_id].head.date
-        if not date or log_id == self._margin_log:
+    def _margin_date(self, holes: list[Hole]) -> str:
+        """Of the newest among a claim's citations. That of the last update stands out."""
+        labels = [hole.label for hole in holes if isinstance(hole, CitationHole)]
+        if not labels or self._page is not self:
             return ""
-        self._margin_log = log_id
-        return f'<span class="when" aria-hidden="true" data-date="{long_date(date)}"></span>'
+        places = filter(None, map(self._place, labels))
+        date = max(filter(None, (self._site.logs[p.log].head.date for p in places)), default=None)
+        if not date:
+            return ""
+        head = self._site.articles[self._origin.id].head
+        classes = "when latest" if head.created != date == head.updated else "when"
+        return f'<span class="{classes}" aria-hidden="true" data-date="{long_date(date)}"></span>'
 
     def _fed(self, hole: FedHole) -> str:
         names = dict.fromkeys(a for p in hole.passages for a in self._fed_by_passage.get(p, ()))

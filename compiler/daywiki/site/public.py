@@ -4,6 +4,7 @@ Private files are dropped, and the rest is rendered again from redacted tokens. 
 has anything private that it could leak.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -18,14 +19,17 @@ from daywiki.site.redact import Redactor
 from daywiki.site.sources import in_parallel
 from daywiki.site.values import LinkHole, RenderedArticle, Sources
 from daywiki.wiki.dates import find_date
+from daywiki.wiki.ledger import Ledger
 from daywiki.wiki.markdown import parse_document
 from daywiki.wiki.resolver import Resolver, Target
 from daywiki.wiki.settings import SiteSettings
 from daywiki.wiki.text import decode, fold
-from daywiki.wiki.values import Head, Link
+from daywiki.wiki.values import Head, article_path
 from daywiki.wiki.wiki import Wiki
 
 _PRIVATE_TAG = "private"
+_CODE = re.compile(r"<code>.*?</code>", re.DOTALL)
+_HASHTAG = re.compile(r"(?<=[\s>])#([\w/-]+)")
 
 
 def public_sources(wiki: Wiki, sources: Sources) -> Sources:
@@ -34,20 +38,25 @@ def public_sources(wiki: Wiki, sources: Sources) -> Sources:
     heads = [article.head for article in sources.articles.values()]
     resolver = Resolver(heads, sources.logs, sources.attachments)
     attachments = [path for path in sources.attachments if not _is_listed(path, settings)]
-    names = _public_articles(heads, resolver, settings)
-    publisher = _Publisher(wiki.root, resolver, frozenset([*names, *attachments]))
+    names = _public_articles(wiki, sources, resolver)
+    publisher = _Publisher(
+        wiki.root, resolver, frozenset([*map(article_path, names), *attachments])
+    )
     results = list(in_parallel(publisher.render, names))
     articles = {article.head.id: article for article, _ in results}
     leaks = [leak for _, found in results for leak in found]
     for path in sorted(set(_linked_files(articles, resolver))):
         leaks += leaks_in_attachment(path, wiki.read(path) or b"")
     _refuse([leak for leak in leaks if leak.fingerprint not in settings.not_secrets])
-    return Sources(articles, {}, attachments, sources.problems + list(_unused(settings, sources)))
+    warnings = [*_unused(settings, sources), *_mentions(articles, heads)]
+    return Sources(articles, {}, attachments, sources.problems + warnings)
 
 
-def _public_articles(heads: list[Head], resolver: Resolver, settings: SiteSettings) -> list[str]:
+def _public_articles(wiki: Wiki, sources: Sources, resolver: Resolver) -> list[str]:
     """A connection or an answer that rests on a private article is private too."""
-    private = {head.id for head in heads if _is_private(head, settings)}
+    heads = [article.head for article in sources.articles.values()]
+    private = {name for name, a in sources.articles.items() if _is_private(a, wiki.settings.site)}
+    private |= _former_drafts(wiki, heads)
     while derived := {
         h.id for h in heads if h.id not in private and _rests_on(h, private, resolver)
     }:
@@ -55,9 +64,17 @@ def _public_articles(heads: list[Head], resolver: Resolver, settings: SiteSettin
     return [head.id for head in heads if head.id not in private]
 
 
-def _is_private(head: Head, settings: SiteSettings) -> bool:
+def _former_drafts(wiki: Wiki, heads: list[Head]) -> set[str]:
+    """The redirect that a draft leaves behind still has the draft's title for its name."""
+    redirects = {head.id for head in heads if head.redirect}
+    records = Ledger(wiki).records if redirects else []
+    return redirects & {name for r in records if r.author == "draft" for name in r.articles}
+
+
+def _is_private(article: RenderedArticle, settings: SiteSettings) -> bool:
+    head, outside_code = article.head, _CODE.sub("", article.body.html)
     private_tags = {fold(tag).lstrip("#") for tag in (_PRIVATE_TAG, *settings.private_tags)}
-    tags = {fold(tag) for tag in head.tags}
+    tags = {fold(tag) for tag in (*head.tags, *_HASHTAG.findall(outside_code))}
     tagged = any(f"{tag}/".startswith(f"{other}/") for tag in tags for other in private_tags)
     return head.draft or head.private or tagged or _is_listed(head.id, settings)
 
@@ -90,6 +107,18 @@ def _unused(settings: SiteSettings, sources: Sources) -> Iterator[Problem]:
             yield Problem("daywiki.toml", f"`{pattern}` in site.private matches no file.")
 
 
+def _mentions(public: dict[str, RenderedArticle], heads: list[Head]) -> Iterator[Problem]:
+    """Words that are no link are the public article's own, so they stay, with a warning."""
+    left_out = [head for head in heads if not (head.id in public or head.draft or head.redirect)]
+    texts = {a.head.path: fold(a.text) for a in public.values()} if left_out else {}
+    for head in left_out:
+        title = fold(head.title)
+        whole_words = re.compile(rf"(?<!\w){re.escape(title)}(?!\w)")
+        for path, text in texts.items():
+            if title in text and whole_words.search(text):
+                yield Problem(path, f"is published with the title of {head.path} in its text.")
+
+
 @dataclass(frozen=True)
 class _Publisher:
     root: Path
@@ -98,7 +127,7 @@ class _Publisher:
 
     def render(self, article_id: str) -> tuple[RenderedArticle, list[Leak]]:
         origin = Target("article", article_id)
-        redactor = Redactor(lambda link: self._is_hidden(link, origin))
+        redactor = Redactor(lambda link: self._public_name(link.name, origin))
         document = parse_document(decode((self.root / origin.path).read_bytes()))
         document = redactor.document(document)
         article = render_article(article_id, document)
@@ -115,11 +144,17 @@ class _Publisher:
         )
         return replace(article, head=head, unchecked=0), leaks_in_article(head, document)
 
-    def _is_hidden(self, link: Link, origin: Target) -> bool:
-        found = self.resolver.find(link.name, origin)
+    def _public_name(self, name: str, origin: Target) -> str | None:
+        found = self.resolver.find(name, origin)
         if not found:  # a log that this clone lacks is still a log
-            return "daily/" in link.name or bool(find_date(link.name))
-        return found.id != "index" if found.kind == "catalog" else found.id not in self.public
+            return None if "daily/" in name or find_date(name) else name
+        if self._is_public(found):
+            return name
+        heir = self.resolver.resolve(name, origin)
+        return heir.path if heir and self._is_public(heir) else None
+
+    def _is_public(self, target: Target) -> bool:
+        return target.id == "index" if target.kind == "catalog" else target.path in self.public
 
 
 def _linked_files(articles: dict[str, RenderedArticle], resolver: Resolver) -> Iterator[str]:

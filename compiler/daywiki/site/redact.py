@@ -14,10 +14,10 @@ WITHHELD = "(private)"
 
 
 class Redactor:
-    """`is_hidden` says whether a link leads to something that is not published."""
+    """`public_name` gives the name by which a link's target is published, if it is."""
 
-    def __init__(self, is_hidden: Callable[[Link], bool]) -> None:
-        self._is_hidden = is_hidden
+    def __init__(self, public_name: Callable[[Link], str | None]) -> None:
+        self._public_name = public_name
         self._dropped_notes: set[str] = set()
 
     def document(self, document: Document) -> Document:
@@ -80,18 +80,20 @@ class Redactor:
         return public
 
     def _leads_to_hidden(self, tokens: list[Token]) -> bool:
-        return any(map(self._is_hidden, links_in(tokens)))
+        return None in map(self._public_name, links_in(tokens))
 
     def _inline(self, children: list[Token]) -> Iterator[Token]:
         """A link's label goes too: it is mostly the title of its target."""
         tokens = iter(children)
         for token in tokens:
             link = link_of(token)
-            if link and self._is_hidden(link):
+            if link and (name := self._public_name(link)) != link.name:
                 depth: int = token.nesting
                 while depth:
                     depth += next(tokens).nesting
-                if not link.embed:
+                if name:
+                    yield Token("wikilink", "", 0, content=name)
+                elif not link.embed:
                     yield own_html('<span class="withheld">')
                     yield Token("text", "", 0, content=WITHHELD)
                     yield own_html("</span>")

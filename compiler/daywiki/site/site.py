@@ -177,8 +177,10 @@ class Site:
         target = self.resolver.resolve(citation.log, origin)
         if not target or target.kind != "log":
             return None
-        candidates = self._passages_of(target.id).get(citation.label[:LABEL_LENGTH], ())
-        return Place(target.id, next((p for p in candidates if p.startswith(citation.label)), ""))
+        for passage in self._passages_of(target.id).get(citation.label[:LABEL_LENGTH], ()):
+            if passage.startswith(citation.label):
+                return Place(target.id, passage)
+        return Place(target.id, "")
 
     def _passages_of(self, log_id: str) -> dict[str, list[str]]:
         if log_id not in self._passages:

@@ -1,6 +1,7 @@
 """Dates and counts as pages write them, whatever the machine's locale."""
 
 import datetime
+from functools import lru_cache
 
 MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
@@ -13,6 +14,7 @@ def short_date(day: datetime.date) -> str:
     return f"{day.day} {MONTHS[day.month - 1][:3]}"
 
 
+@lru_cache(maxsize=4096)
 def long_date(day: datetime.date) -> str:
     return f"{short_date(day)} {day.year}"
 

@@ -131,8 +131,10 @@ export class Painter {
     if (selected) ofArticle(selected, 600, 80);
     for (const topic of this.map.topics.slice(0, MOST_LABELS)) {
       const reach = topic.radius * scale + 8;
-      [-reach, reach, 0].some((down) =>
-        this.#label(topic.name, topic.left, topic.top + down, "600 13px", topic.textColour, taken, LONGEST_LABEL));
+      const place = (name, down, size) =>
+        this.#label(name, topic.left, topic.top + down, `600 ${size}px`, topic.textColour, taken, LONGEST_LABEL);
+      if (scale < 1 && reach < 45) place(topic.name.split(" & ")[0], 0, 11);
+      else [-reach, reach, 0].some((down) => place(topic.name, down, 13));
     }
     const hasRoom = scale > 2.4 || visible.length < MOST_LABELS;
     const named = selected ? selected.neighbours.filter((a) => a.visible) : hasRoom ? visible : [];

@@ -17,7 +17,7 @@ from daywiki.wiki.articles import parse_article
 from daywiki.wiki.dates import find_date
 from daywiki.wiki.markdown import Document, plain_text
 from daywiki.wiki.text import fold
-from daywiki.wiki.values import DETAILS, DISPUTED, KEY_POINTS, Article, Block
+from daywiki.wiki.values import DETAILS, DISPUTED, KEY_POINTS, Article, Block, is_listing_section
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?:\0\d+\0)* |(?<=[。！？])")
 
@@ -124,22 +124,34 @@ def _arranged(tokens: list[Token], article: Article) -> list[Token]:
     """The page sets the title and lists the citations itself. Other footnotes go last."""
     text: list[Token] = []
     footnotes: list[Token] = []
+    in_listing = False
     for block in siblings(tokens):
         first = block[0]
         if first.type == "footnote_reference_open":
             footnotes += [] if first.meta["label"] in article.citations else block
             continue
-        if first.tag == "h1":
-            repeats_title = not text and fold(plain_text(block)) in fold(article.head.title)
-            first.tag = block[-1].tag = "h2" if text else "span" if repeats_title else "p"
-            if repeats_title:
-                block = [first, block[-1]]
-            elif not text:
-                first.attrJoin("class", "subtitle")
+        if first.tag == "h1" and not text:
+            block = _as_subtitle(block, article.head.title)
+        elif first.tag in ("h1", "h2"):
+            first.tag = block[-1].tag = "h2"
+            in_listing = is_listing_section(plain_text(block))
         elif first.type == "paragraph_open" and _only_marks(block[1]):
             first.attrJoin("class", "marks")
+        if in_listing:
+            first.attrJoin("class", "listing")
         text += block
     return text + footnotes
+
+
+def _as_subtitle(heading: list[Token], title: str) -> list[Token]:
+    """Of one that only repeats the title, just the anchor is left."""
+    opening, _, closing = heading
+    if fold(plain_text(heading)) in fold(title):
+        opening.tag = closing.tag = "span"
+        return [opening, closing]
+    opening.tag = closing.tag = "p"
+    opening.attrJoin("class", "subtitle")
+    return heading
 
 
 def _only_marks(inline: Token) -> bool:

@@ -96,7 +96,9 @@ class Rendering:
             self._choose_paragraph_tag(position, bool(ids))
         if token.type == "footnote_reference_open":
             number = self.inlines.number(token.meta["label"])
-            return f'{self._spans(ids)}<div class="footnote" id="note_{number}"><b>{number}</b>'
+            is_first = self._ids.setdefault(f"note_{number}", position) == position
+            named = f' id="note_{number}"' if is_first else ""
+            return f'{self._spans(ids)}<div class="footnote"{named}><b>{number}</b>'
         if token.hidden:
             return ""
         if "checked" in token.meta:

@@ -68,7 +68,9 @@ def _map(site: Site) -> _Map:
         x, y = round(disc.centre.real), round(disc.centre.imag)
         result.topics.append(_MapTopic(topic.name, topic.url, topic.hue, x, y, round(disc.radius)))
         for place, name in enumerate(topic.articles):
-            point = disc.centre + cmath.rect(_SPACING * math.sqrt(place), place * _GOLDEN_ANGLE)
+            point = disc.centre + cmath.rect(
+                _SPACING * math.sqrt(place + 0.5), place * _GOLDEN_ANGLE
+            )
             card = site.cards[name]
             result.articles.append(
                 _MapArticle(
@@ -90,7 +92,7 @@ def _discs(site: Site) -> list[_Disc]:
     number_of = {topic.address: n for n, topic in enumerate(site.topics)}
     discs: list[_Disc] = []
     for topic in site.topics:
-        radius = _SPACING * (math.sqrt(len(topic.articles) - 1) + 0.8)
+        radius = _SPACING * (math.sqrt(len(topic.articles)) + 0.5)
         neighbours = (other for name in topic.articles for other in site.graph.neighbours[name])
         ties = Counter(number_of[site.topic_of[other].address] for other in neighbours)
         pulls = [(discs[n].centre, weight) for n, weight in ties.items() if n < len(discs)]
