@@ -9,8 +9,9 @@ import msgspec
 from daywiki.errors import DaywikiError
 from daywiki.wiki.ledger import FORMAT_VERSION, Ledger, Record, Written, mark, now
 from daywiki.wiki.names import title_key
+from daywiki.wiki.resolver import Target
 from daywiki.wiki.text import decode
-from daywiki.wiki.values import Article
+from daywiki.wiki.values import RELATED, Article
 from daywiki.wiki.wiki import COMPILE_LOG_PATH, Wiki
 
 _STATE_PATH = "scripts/state.json"
@@ -43,7 +44,7 @@ def _adoption(wiki: Wiki) -> list[Record]:
     compiled_lines = _by_names(wiki) if state is None else _by_hashes(wiki, state)
     if not compiled_lines and state is None:
         return []
-    articles = {article.head.id: _found_in(article) for article in wiki.articles()}
+    articles = {article.head.id: _found_in(article, wiki) for article in wiki.articles()}
     records = [Record(FORMAT_VERSION, "adopt", now(), articles=articles)]
     for log_id, lines in sorted(compiled_lines.items()):
         passages = [p.id for p in wiki.log(log_id).passages() if lines is None or p.end <= lines]
@@ -51,14 +52,17 @@ def _adoption(wiki: Wiki) -> list[Record]:
     return records
 
 
-def _found_in(article: Article) -> Written:
+def _found_in(article: Article, wiki: Wiki) -> Written:
     head = article.head
+    links = (link for block in article.blocks if block.section == RELATED for link in block.links)
+    related = (wiki.resolver.resolve(link.name, Target("article", head.id)) for link in links)
     return Written(
         blocks=[block.hash for block in article.claims()],
         marks=[
             mark("name", title_key(head.title)),
             *(mark("alias", alias) for alias in head.aliases),
             *(mark("tag", tag) for tag in head.tags),
+            *(mark("related", target.id) for target in related if target),
         ],
     )
 

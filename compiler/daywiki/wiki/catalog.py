@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence, Set
+from typing import NamedTuple
 
 from daywiki.wiki.syntax import WIKILINK
 from daywiki.wiki.text import Splice, TextFile, fold, one_line, shorten
@@ -18,6 +19,31 @@ EMPTY_COMPILE_LOG = b"# Build Log\n"
 _CELL_EDGE = re.compile(r"(?<!\\)\|(?![^\[\]]*\]\])")
 _MARKDOWN_LINK = re.compile(r"\]\(([^()]+)\)")
 _SOURCES_SHOWN = 3
+
+
+class IndexRow(NamedTuple):
+    line: int
+    columns: list[str]
+    cells: list[str]
+    name: str
+    """What its first cell links to, as written; empty where it has no link."""
+    article_id: str
+    """Empty where that leads nowhere."""
+
+
+def index_rows(lines: list[str], wiki: Wiki) -> Iterator[IndexRow]:
+    for number, columns, cells in _rows(lines):
+        link, article_id = _link_in(cells[0]), _article_in(cells[0], wiki, wiki.heads)
+        yield IndexRow(number, columns, cells, link.name if link else "", article_id)
+
+
+def renewed_row(row: IndexRow, head: Head, wiki: Wiki) -> str:
+    """The row as `updating_index` would write it. An empty summary is filled in."""
+    return _renewed(row.cells, row.columns, head, wiki)
+
+
+def summary_cell(head: Head) -> str:
+    return _cell("summary", head)
 
 
 def updating_index(wiki: Wiki, changed: Mapping[str, Head], gone: Set[str] = frozenset()) -> Change:
@@ -74,11 +100,14 @@ def _rows(lines: list[str]) -> Iterator[tuple[int, list[str], list[str]]]:
             columns = cells
 
 
-def _article_in(cell: str, wiki: Wiki, heads: Mapping[str, Head]) -> str:
+def _link_in(cell: str) -> Link | None:
     if found := WIKILINK.search(cell):
-        link: Link | None = Link.from_wikilink(found[2])
-    else:
-        link = Link.from_url(found[1]) if (found := _MARKDOWN_LINK.search(cell)) else None
+        return Link.from_wikilink(found[2])
+    return Link.from_url(found[1]) if (found := _MARKDOWN_LINK.search(cell)) else None
+
+
+def _article_in(cell: str, wiki: Wiki, heads: Mapping[str, Head]) -> str:
+    link = _link_in(cell)
     if link is None or link.name in heads:
         return link.name if link else ""
     target = wiki.resolver.find(link.name)

@@ -6,7 +6,7 @@ a string, so a title such as `No` or `1.10` stays what it says.
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import yaml
@@ -47,6 +47,12 @@ class Frontmatter:
     def __contains__(self, key: str) -> bool:
         return key in self._fields
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._fields)
+
+    def line_of(self, key: str) -> int:
+        return self._fields[key].start
+
     def text(self, key: str) -> str:
         value = self._fields[key].value if key in self._fields else ""
         return one_line(value if isinstance(value, str) else ", ".join(value))
@@ -60,6 +66,9 @@ class Frontmatter:
     def flag(self, key: str) -> bool | None:
         value = self.text(key).lower()
         return None if not value else value not in ("false", "no", "off", "0")
+
+    def lines_but(self, keys: Container[str]) -> list[str]:
+        return [x for key, field in self._fields.items() if key not in keys for x in field.lines]
 
     def invalid_keys(self) -> list[str]:
         return [key for key, field in self._fields.items() if not field.valid]

@@ -50,6 +50,8 @@ class Record(Struct, omit_defaults=True):
     entries: list[str] = field(default_factory=list)
     passages: list[str] = field(default_factory=list)
     articles: dict[str, Written] = field(default_factory=dict)
+    judged: dict[str, list[int]] = field(default_factory=dict)
+    """For each pair of blocks that a model compared: where in each they contradict, if they do."""
 
     @property
     def author(self) -> Author:

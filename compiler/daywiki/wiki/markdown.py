@@ -66,7 +66,7 @@ class Document:
 
 
 def parse_document(text: str, *, outline_only: bool = False) -> Document:
-    """With `outline_only`, which is twice as fast, only headings and footnotes get `children`."""
+    """With `outline_only`, which is faster, only headings and footnotes get `children`."""
     lines = _MARKER_SPACE.sub(r"\1 ", text).split("\n")
     frontmatter = Frontmatter(lines)
     body = "\n" * frontmatter.end + "\n".join(lines[frontmatter.end :])

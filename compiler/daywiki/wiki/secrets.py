@@ -1,7 +1,7 @@
 """Finds what looks like a credential. It never asks a server whether one is real."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -29,6 +29,16 @@ _PLACEHOLDER = re.compile(
 )
 # Their keys are never told by a prefix, and their patterns take ordinary words for keys.
 _NOISY_DETECTORS = {"IPPublicDetector", "ArtifactoryDetector"}
+# Their patterns are slow, and match only on a line that has one of the cues.
+_CUED_KINDS = {
+    "Cloudant Credentials": ("cloudant", "key", "pw", "pass", "token"),
+    "IBM COS HMAC Credentials": ("secret",),
+    "IBM Cloud IAM Key": ("key", "pw", "pass", "token"),
+    "Mailchimp Access Key": ("-us",),
+    "Slack Token": ("xox", "hooks.slack"),
+    "SoftLayer Credentials": ("softlayer", "key", "pw", "pass", "token"),
+}
+_ASSIGNED_CUES = ("pass", "secret", "token", "key", "bearer")
 
 
 class Secret(NamedTuple):
@@ -51,16 +61,49 @@ def find_secrets(text: str) -> list[Secret]:
     return found
 
 
+class _CuedLines:
+    """Narrows a text to where a slow pattern can match, by plain searches for its words."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._lowered = text.encode("ascii", "replace").lower().decode()  # keeps every position
+
+    def lines(self, cues: Iterable[str]) -> list[tuple[int, int]]:
+        text = self._text
+        starts = sorted({text.rfind("\n", 0, at) + 1 for cue in cues for at in self._places(cue)})
+        return [(start, text.find("\n", start) + 1 or len(text)) for start in starts]
+
+    def assignments(self) -> Iterator[re.Match[str]]:
+        """A value may stand on a later line, so these are matched from each cue on."""
+        places = (at for cue in _ASSIGNED_CUES for at in self._places(cue))
+        end = 0
+        for at in sorted(places):
+            # `key` ends a name such as `private_key`, which starts up to 8 characters earlier.
+            starts = range(max(0, at - 8), at) if self._lowered.startswith("key", at) else [at]
+            for start in starts:
+                if start >= end and (match := _ASSIGNED.match(self._text, start)):
+                    end = match.end()
+                    yield match
+
+    def _places(self, cue: str) -> Iterator[int]:
+        at = self._lowered.find(cue)
+        while at >= 0:
+            yield at
+            at = self._lowered.find(cue, at + 1)
+
+
 def _candidates(text: str) -> Iterator[Secret]:
+    cued = _CuedLines(text)
     for kind, pattern in _patterns():
-        for match in pattern.finditer(text):
+        stretches = cued.lines(_CUED_KINDS[kind]) if kind in _CUED_KINDS else [(0, len(text))]
+        for match in (m for stretch in stretches for m in pattern.finditer(text, *stretch)):
             start = match.start()
             inside_word = text[start].isalnum() and text[start - 1 : start].isalnum()
             is_example = kind == "Basic Auth Credentials" and _PLACEHOLDER.fullmatch(match[1])
             if not inside_word and not is_example:
                 rest = _UNBROKEN.match(text, match.end())
                 yield Secret(kind, (match[0] + (rest[0] if rest else "")).rstrip(".:"), start)
-    for match in _ASSIGNED.finditer(text):
+    for match in cued.assignments():
         value = match[1]
         mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
         if mixed and not _PLACEHOLDER.fullmatch(value):

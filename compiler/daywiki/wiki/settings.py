@@ -49,10 +49,16 @@ class SiteSettings(Struct, frozen=True):
     not_secrets: tuple[str, ...] = ()
 
 
+class LintSettings(Struct, frozen=True):
+    ignore: tuple[str, ...] = ()
+    sparse_words: Annotated[int, Meta(ge=0)] = 50
+
+
 class Settings(Struct, frozen=True):
     model: ModelSettings = field(default_factory=ModelSettings)
     compile: CompileSettings = field(default_factory=CompileSettings)
     search: SearchSettings = field(default_factory=SearchSettings)
+    lint: LintSettings = field(default_factory=LintSettings)
     site: SiteSettings = field(default_factory=SiteSettings)
 
 
