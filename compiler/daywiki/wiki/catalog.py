@@ -34,7 +34,8 @@ class IndexRow(NamedTuple):
 def index_rows(lines: list[str], wiki: Wiki) -> Iterator[IndexRow]:
     for number, columns, cells in _rows(lines):
         link, article_id = _link_in(cells[0]), _article_in(cells[0], wiki, wiki.heads)
-        yield IndexRow(number, columns, cells, link.name if link else "", article_id)
+        exists = link and (article_id in wiki.heads or wiki.resolver.find(link.name))
+        yield IndexRow(number, columns, cells, link.name if link else "", article_id * bool(exists))
 
 
 def renewed_row(row: IndexRow, head: Head, wiki: Wiki) -> str:

@@ -172,7 +172,7 @@ class ArticleEditor:
             if text.cites and block.citation_line is None:
                 lines += ["", _marks(text.cites)]
             elif text.cites and block.citation_line is not None:
-                lines[block.citation_line] = _cited(lines[block.citation_line], text.cites)
+                lines[block.citation_line] = with_citations(lines[block.citation_line], text.cites)
             self._expected.append(block)
             self._used_labels.update(text.cites)
             self._layout.insert(line, Piece(rank, "bullet" if own_marker else "text", lines))
@@ -197,8 +197,8 @@ class ArticleEditor:
 
     def _new_section(self, name: str) -> tuple[int, tuple[int, ...]]:
         if fold(name) not in self._new_sections:
-            order, article = _section_order(name), self.article
-            later = (h for h in article.headings if h.level == 2 and _section_order(h.text) > order)
+            order, article = section_order(name), self.article
+            later = (h for h in article.headings if h.level == 2 and section_order(h.text) > order)
             ends = [b.end for b in article.blocks] + [h.end for h in article.headings]
             line = next((h.start for h in later), max(ends, default=self.frontmatter.end))
             rank = (_NEW_SECTION, order, len(self._new_sections))
@@ -213,7 +213,7 @@ class ArticleEditor:
             if added and line is None:
                 self._layout.insert(block.end, Piece((_CITATIONS,), "text", [_marks(added)]))
             elif added and line is not None:
-                self._layout.change(line, _cited(self._file.lines[line], added))
+                self._layout.change(line, with_citations(self._file.lines[line], added))
         for label in {label for b in self._removed for label in b.cites} - self._used_labels:
             if unused := self.article.citations.get(label):
                 self._layout.remove(unused.start, unused.end)
@@ -239,7 +239,7 @@ class ArticleEditor:
             raise UnsafeEdit("the new text would run into the text around it; use plainer Markdown")
 
 
-def _section_order(name: str) -> int:
+def section_order(name: str) -> int:
     known = [*map(fold, _OPENING_SECTIONS), "", *map(fold, _CLOSING_SECTIONS)]
     return known.index(fold(name) if fold(name) in known else "")
 
@@ -252,7 +252,7 @@ def _marks(labels: Sequence[str]) -> str:
     return "".join(f"[^{label}]" for label in dict.fromkeys(labels))
 
 
-def _cited(line: str, labels: Sequence[str]) -> str:
+def with_citations(line: str, labels: Sequence[str]) -> str:
     """Marks go before an Obsidian block id, and apart from what they would change."""
     tail = _LINE_TAIL.search(line)
     words = line[: tail.start()] if tail else line

@@ -6,7 +6,7 @@ a string, so a title such as `No` or `1.10` stays what it says.
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
 import yaml
