@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import msgspec
 
@@ -74,6 +74,21 @@ class Writer:
             yield
         finally:
             lock.release()
+
+    @contextmanager
+    def appending(self, path: str) -> Iterator[BinaryIO]:
+        """A log, to read and then add to. A compile writes no log, so its lock is not needed."""
+        from filelock import FileLock
+
+        place = self._place(path)
+        if (self._root / path).is_symlink():
+            raise DaywikiError(f"{path} is a symbolic link, and is not written.")
+        place.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.state_folder() / "append-lock"), place.open("a+b") as file:
+            file.seek(0)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
 
     def recover(self) -> None:
         """Undoes what a killed command left half done."""
