@@ -6,8 +6,13 @@ from functools import lru_cache
 
 import Stemmer
 
-UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(rf"[{UNSPACED}]+|(?:(?![{UNSPACED}])[\w\u0900-\u0963])+(?:\+\+|#(?!\w))?")
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_INDIC = "\u0900-\u0963\u0966-\u0dff"
+_SUFFIX = r"(?:\+\+|#(?!\w))?"
+# Compiling the wide ranges takes milliseconds, so it waits for a text that needs them.
+_WORD = rf"[{UNSPACED}]+|(?:(?![{UNSPACED}])[\w{_INDIC}])+{_SUFFIX}"
+_EUROPEAN_WORD = re.compile(rf"\w+{_SUFFIX}")
+_BEYOND_EUROPEAN = re.compile("[^\0-\u08ff\u2000-\u2bff]")
 _IDENTIFIER_PART = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|\d+")
 _ENGLISH, _RUSSIAN = Stemmer.Stemmer("english"), Stemmer.Stemmer("russian")
 
@@ -27,13 +32,19 @@ STOP_WORDS = frozenset(_STOP_WORDS.split())
 
 def terms(text: str) -> list[str]:
     """Stems. An identifier counts whole and in parts; Chinese and the like count in pairs."""
-    words = _WORD.findall(unicodedata.normalize("NFKC", text))
+    text = unicodedata.normalize("NFKC", text)
+    words = re.findall(_WORD if _BEYOND_EUROPEAN.search(text) else _EUROPEAN_WORD, text)
     return [term for word in words for term in _terms_of(word)]
+
+
+def is_unspaced(word: str) -> bool:
+    """It is in a script that puts no spaces between words."""
+    return bool(_BEYOND_EUROPEAN.match(word) and re.match(f"[{UNSPACED}]", word))
 
 
 @lru_cache(maxsize=200_000)
 def _terms_of(word: str) -> tuple[str, ...]:
-    if re.match(f"[{UNSPACED}]", word):
+    if is_unspaced(word):
         return tuple(word[start : start + 2] for start in range(max(1, len(word) - 1)))
     parts = _IDENTIFIER_PART.findall(word) if word.isascii() else word.split("_")
     forms = [word.replace("_", ""), *(parts if len(parts) > 1 else [])]

@@ -1,0 +1,87 @@
+"""`daywiki query`."""
+
+from typing import Any
+
+import click
+from msgspec.structs import replace
+
+from daywiki.cli.common import counted, json_option, open_wiki, print_json, say, warn
+from daywiki.cli.model_flags import model_flags
+from daywiki.cli.search import joined_words, semantic_option
+from daywiki.compile.spending import CapReached
+from daywiki.errors import DaywikiError
+from daywiki.models import AnswerAwaited, ModelError
+from daywiki.models.options import ModelOptions
+from daywiki.recall.filing import file_answer
+from daywiki.recall.query import ask
+from daywiki.recall.report import QueryReport, report_of
+from daywiki.search.searcher import Searcher
+from daywiki.wiki.text import printable, shorten
+from daywiki.wiki.values import article_path
+
+_EXIT_STATUS = {None: 0, "error": 1, "cap": 3, "answer": 3}
+
+
+@click.command("query")
+@click.argument("question", nargs=-1, required=True, callback=joined_words)
+@click.option("--file-back", is_flag=True, help="Save the answer under knowledge/qa/.")
+@semantic_option
+@model_flags
+@json_option
+def query_command(
+    question: str, file_back: bool, semantic: bool | None, as_json: bool, **flags: Any
+) -> None:
+    """Answer a question from the wiki, with checked citations.
+
+    Example: daywiki query "Why is the delivery timeout 20 seconds?" --file-back
+    """
+    wiki = open_wiki()
+    warn(wiki.listing.problems)
+    searcher = Searcher(wiki, say, semantic=semantic)
+    report = _answered(question, searcher, ModelOptions(**flags), file_back)
+    if as_json:
+        print_json(report)
+    elif report.answer:
+        click.echo(printable(_shown(report)))
+    if report.left_out:
+        reasons = printable("; ".join(dict.fromkeys(report.left_out)))
+        say(f"Left out {counted(len(report.left_out), 'statement')}: {reasons}.")
+    if report.cost_usd:
+        say(f"Cost: ${report.cost_usd:.3f}")
+    if report.message:
+        say(f"Error: {report.message}" if report.stopped == "error" else report.message)
+    click.get_current_context().exit(_EXIT_STATUS[report.stopped])
+
+
+def _answered(
+    question: str, searcher: Searcher, options: ModelOptions, file_back: bool
+) -> QueryReport:
+    """An answer that was paid for is shown even if it cannot be filed."""
+    try:
+        finding = ask(question, searcher, options)
+    except CapReached as stop:
+        return QueryReport(stopped="cap", message=str(stop))
+    except AnswerAwaited as stop:
+        return QueryReport(stopped="answer", message=str(stop))
+    except ModelError as error:
+        return QueryReport(cost_usd=error.cost_usd, stopped="error", message=str(error))
+    report = report_of(finding)
+    if file_back and finding.claims:
+        try:
+            filed = file_answer(finding, searcher.wiki)
+        except DaywikiError as error:
+            return replace(report, stopped="error", message=f"The answer was not filed. {error}")
+        report = replace(report, filed=filed, message=f"Filed as {article_path(filed)}")
+    elif file_back:
+        report = replace(report, message="There is nothing to file.")
+    if finding.model:
+        finding.model.acknowledge()
+    return report
+
+
+def _shown(report: QueryReport) -> str:
+    lines = [
+        f'[{cited.number}] {cited.path}:{cited.line}: "{shorten(cited.quote, 100)}"'
+        for cited in report.citations
+    ]
+    return "\n".join([report.answer, "", *lines]).rstrip()

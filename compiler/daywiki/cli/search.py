@@ -1,0 +1,87 @@
+"""`daywiki search`."""
+
+import datetime
+from collections.abc import Mapping
+
+import click
+
+from daywiki.cli.common import json_option, open_wiki, print_json, say, warn
+from daywiki.search.filters import KINDS, Filters
+from daywiki.search.results import Result, matches, result_of
+from daywiki.search.searcher import Searcher
+from daywiki.wiki.text import printable
+
+TAKES_ANY_WORDS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+"""With no short option, `-Xmx` and `--force` are words like any other."""
+
+semantic_option = click.option(
+    "--semantic/--no-semantic", default=None, help="Search by meaning too. Default: the setting."
+)
+
+
+def joined_words(_: click.Context, __: click.Parameter, words: tuple[str, ...]) -> str:
+    if not (text := " ".join(words).strip()):
+        raise click.BadParameter("is empty")
+    return text.encode(errors="replace").decode()
+
+
+def _day(_: click.Context, __: click.Parameter, value: str | None) -> datetime.date | None:
+    try:
+        return datetime.date.fromisoformat(value) if value else None
+    except ValueError:
+        raise click.BadParameter("is no date. Write it as YYYY-MM-DD.") from None
+
+
+@click.command("search", context_settings=TAKES_ANY_WORDS)
+@click.argument("words", nargs=-1, required=True, callback=joined_words)
+@click.option(
+    "--limit", type=click.IntRange(1, 10_000), default=10, metavar="N", help="Default: 10."
+)
+@click.option("--kind", "kinds", type=click.Choice(KINDS), multiple=True, help="Any of these.")
+@click.option("--tag", "tags", metavar="TAG", multiple=True, help="All of these.")
+@click.option("--project", metavar="NAME", default="", help="Only this project.")
+@click.option("--since", metavar="DATE", callback=_day, help="From this day on.")
+@click.option("--until", metavar="DATE", callback=_day, help="Up to and with this day.")
+@semantic_option
+@json_option
+def search_command(
+    words: str,
+    limit: int,
+    kinds: tuple[str, ...],
+    tags: tuple[str, ...],
+    project: str,
+    since: datetime.date | None,
+    until: datetime.date | None,
+    semantic: bool | None,
+    as_json: bool,
+) -> None:
+    """Find articles and log passages. All words are text, never syntax.
+
+    Example: daywiki search delivery timeout --since 2026-03-10
+    """
+    wiki = open_wiki()
+    searcher = Searcher(wiki, say, semantic=semantic)
+    warn(wiki.listing.problems)
+    hits = searcher.search(words, limit, Filters(kinds, tags, project, since, until))
+    results = [result_of(hit, searcher) for hit in hits]
+    if as_json:
+        print_json({"results": results, "semantic": searcher.is_semantic})
+    elif hits:
+        click.echo("\n\n".join(shown(result, hits[0].scorer.weights) for result in results))
+    else:
+        say("Nothing was found.")
+
+
+def shown(result: Result, weights: Mapping[str, float]) -> str:
+    """Title, place and snippet, with the query's terms in colour."""
+    snippet, pieces, position = printable(result.snippet), [], 0
+    for start, end, _ in matches(snippet, weights):
+        if end > position:
+            start = max(start, position)
+            pieces += [snippet[position:start], click.style(snippet[start:end], fg="yellow")]
+            position = end
+    place = printable(f"{result.path}:{result.line}")
+    return (
+        f"{click.style(printable(result.title), bold=True)}  {click.style(place, dim=True)}\n"
+        f"  {''.join(pieces)}{snippet[position:]}"
+    )

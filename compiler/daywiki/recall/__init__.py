@@ -1,0 +1,1 @@
+"""Gets knowledge back out: answers to questions, and the MCP server."""

@@ -1,0 +1,95 @@
+"""Checks a model's statements, and says in front of each how far it can be trusted."""
+
+import datetime
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from daywiki.compile.checks.facts import unsupported
+from daywiki.compile.checks.quotes import locate
+from daywiki.recall.answer import Statement
+from daywiki.recall.sources import Source
+from daywiki.wiki.articles import blocks_of
+from daywiki.wiki.markdown import outer_units, parse_fragment
+from daywiki.wiki.text import printable, shorten
+from daywiki.wiki.values import DISPUTED
+from daywiki.wiki.writing import literal, with_safe_links
+
+_LONGEST_QUOTE = 300
+
+
+class Quoted(NamedTuple):
+    source: Source
+    quote: str
+
+
+class Claim(NamedTuple):
+    """A statement that passed."""
+
+    markdown: str
+    is_prose: bool
+    evidence: list[Quoted]
+
+    @property
+    def is_past(self) -> bool:
+        return any("superseded" in item.source.marks for item in self.evidence)
+
+    @property
+    def caveat(self) -> str:
+        """Comes from the sources, so a model can neither forget it nor word it away."""
+        sources = [item.source for item in self.evidence]
+        day = max(filter(None, (source.date for source in sources)), default=None)
+        if self.is_past:
+            return f"Superseded on {day}:"
+        if any("disputed" in source.marks for source in sources):
+            return "In dispute:"
+        if any("draft" in source.marks for source in sources):
+            return f"From a draft of {day}:" if day else "From a draft:"
+        if not any(source.block for source in sources):
+            return f"Logged on {day}:" if day else "From a log:"
+        return ""
+
+    def paragraphs(self, tail: str) -> list[str]:
+        """With the caveat in front, and `tail` at the end of the prose."""
+        caveat = f"*{self.caveat}*" if self.caveat else ""
+        if self.is_prose:
+            return [" ".join(filter(None, [caveat, self.markdown, tail]))]
+        return [f"{caveat} {tail}".strip(), self.markdown]
+
+
+class LeftOut(NamedTuple):
+    reason: str
+
+
+def checked(statement: Statement, sources: Mapping[str, Source]) -> Claim | LeftOut:
+    evidence = []
+    for cite in statement.cites:
+        source = sources.get(cite.source.strip("[] "))
+        if source is None:
+            return LeftOut("it cites a source that was not shown")
+        if not (quote := locate(cite.quote, source.text)):
+            return LeftOut(f"its quote is not in {source.path}:{source.line}")
+        evidence.append(Quoted(source, quote))
+    if not evidence:
+        return LeftOut("it cites nothing")
+    if len({"superseded" in item.source.marks for item in evidence}) > 1:
+        return LeftOut("it mixes superseded and current sources")
+    text = with_safe_links(printable(statement.text).strip(), lambda _: None)
+    document = parse_fragment(text)
+    blocks = blocks_of(document)
+    is_open = any(token.meta.get("open") for token in document.tokens)
+    if len(blocks) != 1 or len(list(outer_units(document))) != 1 or is_open:
+        return LeftOut("it is not one paragraph, table or code block")
+    cited = [item.source for item in evidence]
+    known = "\n".join(f"{s.title}\n{s.section}\n{s.text}" for s in cited)
+    days = {source.date or datetime.date.min for source in cited}
+    if set.intersection(*(set(unsupported(document.tokens, known, day)) for day in days)):
+        return LeftOut("it has a number, code or URL that its sources lack")
+    return Claim(text, blocks[0].kind == "paragraph", evidence)
+
+
+def verbatim(source: Source) -> Claim:
+    """A source in its own words, as a claim."""
+    blocks = [source.block] if source.block else blocks_of(parse_fragment(source.text))
+    words = " ".join(block.plain for block in blocks).removeprefix(DISPUTED)
+    quoted = Quoted(source, shorten(source.text, _LONGEST_QUOTE).removesuffix("…"))
+    return Claim(f"“{literal(shorten(printable(words), 2 * _LONGEST_QUOTE))}”", True, [quoted])

@@ -1,0 +1,135 @@
+"""Saves an answer as an article under qa/, with its row in the index and its section in log.md."""
+
+import datetime
+from collections.abc import Iterator
+from itertools import count
+
+from daywiki.recall.claims import Claim
+from daywiki.recall.query import Finding
+from daywiki.wiki.adoption import open_ledger
+from daywiki.wiki.catalog import EMPTY_COMPILE_LOG, updating_index
+from daywiki.wiki.editor import ArticleEditor, Text
+from daywiki.wiki.frontmatter import scalar
+from daywiki.wiki.ledger import FORMAT_VERSION, Ledger, Record, Written, now
+from daywiki.wiki.names import slug
+from daywiki.wiki.text import TextFile, fold, printable, shorten
+from daywiki.wiki.values import Block, article_path
+from daywiki.wiki.wiki import COMPILE_LOG_PATH, Wiki
+from daywiki.wiki.writer import Change
+from daywiki.wiki.writing import literal, wikilink
+
+_ANSWER, _CONSULTED = "Answer", "Sources Consulted"
+_LOCK_WAIT_SECONDS = 20
+
+
+def file_answer(finding: Finding, wiki: Wiki) -> str:
+    """The article's id. Filing a question again renews its answer, and keeps a person's text."""
+    with wiki.writer.lock(_LOCK_WAIT_SECONDS):
+        wiki.refresh()
+        ledger = open_ledger(wiki, writing=True)
+        title = shorten(printable(finding.question), 120)
+        article_id = _place(finding.question, wiki, ledger)
+        before = wiki.read(article_path(article_id))
+        editor = ArticleEditor(article_id, before or _skeleton(title, finding.question))
+        old = {block.hash for block in editor.article.blocks}
+        _write_answer(editor, finding, ledger)
+        _write_listing(editor, finding)
+        after, article = editor.result()
+        # The ledger knows an author by the hash alone, and code that was copied is its source's.
+        copied = {block.hash for block in _cited_blocks(finding)}
+        written = Written(
+            blocks=[b.hash for b in article.claims() if b.hash not in old | copied],
+            removed=sorted(old - {block.hash for block in article.blocks}),
+        )
+        record = Record(
+            FORMAT_VERSION,
+            "query",
+            now(),
+            backend=finding.backend,
+            model=finding.model.name if finding.model else "",
+            cost_usd=finding.cost_usd,
+            rejected=len(finding.left_out),
+            articles={article_id: written},
+        )
+        wiki.writer.commit(
+            [
+                Change(article_path(article_id), before, after),
+                updating_index(wiki, {article_id: article.head}),
+                _logging(wiki, record.at, title, article_id, finding.consulted),
+                ledger.appending([record]),
+            ]
+        )
+    return article_id
+
+
+def _place(question: str, wiki: Wiki, ledger: Ledger) -> str:
+    """Where this very question was filed before, else the first free name."""
+    filed = {key for r in ledger.records if r.type == "query" for key in r.articles}
+    taken = {fold(key) for key in wiki.heads}
+
+    def serves(key: str) -> bool:
+        if key not in filed or key not in wiki.heads or wiki.heads[key].redirect:
+            return fold(key) not in taken and not (wiki.root / article_path(key)).is_symlink()
+        asked = wiki.document(article_path(key)).frontmatter.text("question")
+        return fold(asked) == fold(printable(question))
+
+    names = (f"qa/{slug(question)}{f'-{number}' if number > 1 else ''}" for number in count(1))
+    return next(filter(serves, names))
+
+
+def _skeleton(title: str, question: str) -> bytes:
+    fields = [f"title: {scalar(title)}", f"question: {scalar(question)}", "consulted:", "filed:"]
+    return "\n".join(["---", *fields, "---", "", f"# {literal(title)}", ""]).encode()
+
+
+def _write_answer(editor: ArticleEditor, finding: Finding, ledger: Ledger) -> None:
+    for block in editor.article.claims():
+        if block.section == _ANSWER and ledger.author(block) != "person":
+            editor.remove(block)
+    texts = []
+    for claim in finding.claims:
+        titles = {item.source.origin: item.source.title for item in claim.evidence}
+        links = ", ".join(wikilink(origin, title) for origin, title in titles.items())
+        first, *rest = claim.paragraphs(f"({links})")
+        texts += [Text(first, list(_labels(claim, editor))), *map(Text, rest)]
+    texts += [Text(f"*{finding.remark}*")] if finding.remark else []
+    kept = {block.text for block in editor.kept_blocks()}
+    editor.append(_ANSWER, [text for text in texts if text.markdown not in kept])
+
+
+def _labels(claim: Claim, editor: ArticleEditor) -> Iterator[str]:
+    """A block's citations are carried over. Those of History would outdate the answer at once."""
+    for source, quote in [] if claim.is_past else claim.evidence:
+        for footnote in source.footnotes:
+            yield editor.citation(*footnote._replace(quote=footnote.quote or quote))
+
+
+def _write_listing(editor: ArticleEditor, finding: Finding) -> None:
+    fields, wanted = editor.frontmatter, [wikilink(key) for key in finding.consulted]
+    listed = {b.text: b for b in editor.article.blocks if b.section == _CONSULTED}
+    for text in listed.keys() & set(map(wikilink, fields.items("consulted"))) - set(wanted):
+        editor.remove(listed[text])
+    if added := [Text(text) for text in wanted if text not in listed]:
+        editor.append(_CONSULTED, added)
+    renew = fields.with_only if "consulted" in fields else fields.with_items
+    editor.change_fields(
+        renew("consulted", finding.consulted),
+        fields.with_text("filed", str(datetime.date.today())),
+    )
+    if finding.backend == "offline" and "status" not in fields:
+        editor.change_fields(fields.with_text("status", "draft"))
+    elif finding.backend != "offline" and fields.text("status") == "draft":
+        editor.change_fields(fields.without("status"))
+
+
+def _cited_blocks(finding: Finding) -> list[Block]:
+    return [s.block for claim in finding.claims for s, _ in claim.evidence if s.block]
+
+
+def _logging(wiki: Wiki, at: str, title: str, article_id: str, consulted: list[str]) -> Change:
+    before = wiki.read(COMPILE_LOG_PATH)
+    lines = ["", f"## [{at}] query | {literal(title)}", ""]
+    lines += [f"- Consulted: {', '.join(map(wikilink, consulted))}"]
+    lines += [f"- Filed to: {wikilink(article_id)}"]
+    after = TextFile(before or EMPTY_COMPILE_LOG, COMPILE_LOG_PATH).appended(lines)
+    return Change(COMPILE_LOG_PATH, before, after)

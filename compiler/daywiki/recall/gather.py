@@ -1,0 +1,98 @@
+"""What a question needs of the wiki: search results, and what the best of them link to."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from daywiki.recall.sources import Source, block_sources, passage_source
+from daywiki.search.filters import Filters
+from daywiki.search.results import best_excerpt
+from daywiki.search.searcher import Hit, Searcher
+from daywiki.wiki.resolver import Target
+from daywiki.wiki.text import shorten
+
+_ARTICLES = 12
+_FOLLOWED_ARTICLES = 4
+_LINKED_ARTICLES = 5
+_PASSAGES = 16
+_LONGEST_SOURCE = 4000
+
+
+class _Ranked(NamedTuple):
+    cost: float
+    """The lower, the sooner it gets a place in the request."""
+    sources: list[Source]
+
+
+def gather(question: str, searcher: Searcher) -> list[list[Source]]:
+    """Groups that are shown whole or not at all, the most needed first."""
+    found = searcher.search(question, _ARTICLES, Filters(kinds=("article",)))
+    articles = [hit for hit in found + _linked(found, searcher) if _is_evidence(hit, searcher)]
+    ranked = [group for rank, hit in enumerate(articles) for group in _blocks(hit, rank, searcher)]
+    passages = searcher.search(question, _PASSAGES, Filters(kinds=("log",)))
+    for rank, hit in enumerate(passages):
+        if source := passage_source(hit.document, searcher.wiki, searcher.store):
+            ranked.append(_Ranked(3 + 2 * rank, [source]))
+    return [list(map(_cut, group.sources)) for group in sorted(ranked, key=lambda g: g.cost)]
+
+
+def best_sources(question: str, searcher: Searcher, count: int) -> list[Source]:
+    """The best current block or passage of each result, with the other side of any dispute."""
+    best: list[Source] = []
+    for hit in searcher.search(question, 5 * count):
+        if hit.document.passage:
+            source = passage_source(hit.document, searcher.wiki, searcher.store)
+            is_in_article = hit.standing and hit.standing.articles
+            best += [source] if source and not (is_in_article or source.overtaken) else []
+        elif _is_evidence(hit, searcher):
+            groups = [group.sources for group in _blocks(hit, 0, searcher)]
+            best += next((group for group in groups if "superseded" not in group[0].marks), [])
+        if len(best) >= count:
+            break
+    return list(map(_cut, best))
+
+
+def _linked(found: list[Hit], searcher: Searcher) -> list[Hit]:
+    """One step on. A link counts for more where its block, or its target, fits the question."""
+    wiki, pull = searcher.wiki, Counter[str]()
+    for rank, hit in enumerate(found[:_FOLLOWED_ARTICLES]):
+        article = wiki.article(hit.document.id)
+        fits = {excerpt.line: hit.scorer.coverage(excerpt) for excerpt in hit.document.excerpts}
+        links = [(name, 1.0) for name in article.head.connects]
+        links += [(x.name, fits.get(b.start, 0)) for b in article.blocks for x in b.links]
+        for name, fit in links:
+            target = wiki.resolver.resolve(name, Target("article", article.head.id))
+            if target and target.kind == "article":
+                pull[target.id] += round(100 * (0.1 + fit) / (2 + rank))
+    documents = searcher.store.articles(pull.keys() - {hit.document.id for hit in found})
+    linked = [
+        Hit(document, pull[document.id] / 100 + found[0].scorer.score(document), found[0].scorer)
+        for document in documents.values()
+    ]
+    return sorted(linked, key=lambda hit: (-hit.score, hit.document.id))[:_LINKED_ARTICLES]
+
+
+def _is_evidence(hit: Hit, searcher: Searcher) -> bool:
+    """A filed answer is none if it may repeat a claim that was superseded, whenever that was."""
+    return not (searcher.is_outdated(hit.document) or searcher.history_ends(hit.document))
+
+
+def _blocks(hit: Hit, rank: int, searcher: Searcher) -> Iterator[_Ranked]:
+    """Every article gets its best blocks before any gets many."""
+    groups: list[list[Source]] = []
+    for source in block_sources(searcher.wiki.article(hit.document.id), searcher.wiki):
+        if groups and source.block and source.block.disputes:
+            groups[-1].append(source)
+        else:
+            groups.append([source])
+    fits = {excerpt.line + 1: hit.scorer.coverage(excerpt) for excerpt in hit.document.excerpts}
+    fits[best_excerpt(hit).line + 1] = 2
+    groups.sort(key=lambda group: -max(fits.get(source.line, 0) for source in group))
+    for turn, group in enumerate(groups):
+        yield _Ranked((1 + turn) * (1 + rank), group)
+
+
+def _cut(source: Source) -> Source:
+    is_long = len(source.text) > _LONGEST_SOURCE
+    text = source.text[:_LONGEST_SOURCE] + " …" if is_long else source.text
+    return source._replace(title=shorten(source.title, 200), text=text)

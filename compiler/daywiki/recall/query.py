@@ -1,0 +1,72 @@
+"""Answers a question: gather, ask, check."""
+
+from dataclasses import dataclass, field
+
+from daywiki.compile.spending import Spending
+from daywiki.models import Model, open_model
+from daywiki.models.options import ModelOptions
+from daywiki.recall.answer import Answer
+from daywiki.recall.claims import Claim, LeftOut, checked, verbatim
+from daywiki.recall.gather import best_sources, gather
+from daywiki.recall.request import request_for
+from daywiki.search.searcher import Searcher
+from daywiki.wiki.ledger import Ledger
+
+_OFFLINE_SOURCES = 5
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What the wiki says to a question. Without claims, it does not know."""
+
+    question: str
+    backend: str
+    claims: list[Claim] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
+    complete: bool = False
+    model: Model | None = None
+    """The one that was asked, if any. Acknowledge its answer once that is shown or stored."""
+    cost_usd: float | None = 0.0
+
+    @property
+    def consulted(self) -> list[str]:
+        """The ids of the articles and logs that the claims cite."""
+        cited = (item.source.origin for claim in self.claims for item in claim.evidence)
+        return list(dict.fromkeys(cited))
+
+    @property
+    def remark(self) -> str:
+        """What to know before reading the claims."""
+        if self.left_out and not self.claims:
+            return "There is no answer, because nothing that the model said passed the checks."
+        if not self.claims:
+            return "The wiki does not know."
+        if self.backend == "offline":
+            return "No model was asked. These passages match best, and may not be an answer."
+        return "" if self.complete else "This answers only part of the question."
+
+
+def ask(question: str, searcher: Searcher, options: ModelOptions) -> Finding:
+    """Makes one request at most, and changes no tracked file.
+
+    Raises `CapReached`, `AnswerAwaited` or `ModelError`.
+    """
+    wiki = searcher.wiki
+    settings = options.over(wiki.settings)
+    backend = settings.model.backend
+    if backend == "offline":
+        sources = best_sources(question, searcher, _OFFLINE_SOURCES)
+        return Finding(question, backend, [verbatim(source) for source in sources])
+    groups = gather(question, searcher)
+    if not groups:
+        return Finding(question, backend)
+    request = request_for(question, groups, wiki)
+    Spending(wiki, Ledger(wiki), settings.compile, background=False).check()
+    model = open_model(settings.model, wiki.writer.state_folder())
+    searcher.notice(f"Using {model.account()}.")
+    reply = model.ask(request.question, Answer)
+    verdicts = [checked(statement, request.sources) for statement in reply.value.statements]
+    claims = [verdict for verdict in verdicts if isinstance(verdict, Claim)]
+    left_out = [verdict for verdict in verdicts if isinstance(verdict, LeftOut)]
+    complete = bool(claims) and reply.value.complete and not left_out
+    return Finding(question, backend, claims, left_out, complete, model, reply.cost_usd)

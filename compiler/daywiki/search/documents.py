@@ -1,0 +1,120 @@
+"""What search ranks: an article, or one passage of a log."""
+
+import datetime
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from daywiki.search.words import stored_terms
+from daywiki.wiki.values import LABEL_LENGTH, Article, ArticleKind, Block, Log
+
+Kind = ArticleKind | Literal["log"]
+
+
+class Excerpt(Struct, frozen=True, array_like=True):
+    """A block of an article, or the whole of a passage."""
+
+    text: str
+    terms: str
+    line: int
+    labels: list[str] = []
+    """Of the passages that it cites."""
+    until: datetime.date | None = None
+    """The day on which a block in History was superseded."""
+    disputed: bool = False
+
+
+class Document(Struct, frozen=True, array_like=True):
+    id: str
+    """Of the article, or of the passage's log."""
+    kind: Kind
+    title: str
+    date: datetime.date | None
+    name_terms: str
+    """Of an article's title, aliases and tags, or of the title and bullet above a passage."""
+    excerpts: list[Excerpt]
+    summary: str = ""
+    summary_terms: str = ""
+    tags: list[str] = []
+    draft: bool = False
+    consulted: list[str] = []
+    """The articles that a filed answer rests on, as names for the resolver."""
+    passage: str = ""
+    entry: str = ""
+    time: str = ""
+    project: str = ""
+
+    @property
+    def label(self) -> str:
+        return self.passage[:LABEL_LENGTH]
+
+    @property
+    def length(self) -> int:
+        return sum(excerpt.terms.count(" ") + 1 for excerpt in self.excerpts)
+
+    def holds(self, text: str) -> bool:
+        return text in self.title or any(text in excerpt.text for excerpt in self.excerpts)
+
+
+def article_document(article: Article) -> Document:
+    head, disputed = article.head, disputed_blocks(article)
+    names = " ".join([head.title, head.id.rpartition("/")[2], *head.aliases, *head.tags])
+    excerpts = [
+        Excerpt(
+            block.plain,
+            stored_terms(f"{_opened_heading(article, block)} {block.plain}"),
+            block.start,
+            [label[:LABEL_LENGTH] for label in block.cites],
+            block.period[1] if block.period else None,
+            block.start in disputed,
+        )
+        for block in article.blocks
+        if block.is_claim or block.period
+    ]
+    return Document(
+        head.id,
+        head.kind,
+        head.title,
+        head.updated or head.created,
+        stored_terms(names),
+        excerpts,
+        summary=head.summary,
+        summary_terms=stored_terms(head.summary),
+        tags=head.tags,
+        draft=head.draft,
+        consulted=[x for x in head.connects if head.kind == "qa" and not x.startswith("daily/")],
+    )
+
+
+def passage_documents(log: Log) -> Iterator[Document]:
+    for entry in log.entries:
+        for passage in entry.passages:
+            yield Document(
+                log.head.id,
+                "log",
+                entry.title or f"{log.head.date or log.head.id} {entry.time}".strip(),
+                log.head.date,
+                stored_terms(f"{entry.title} {passage.under}"),
+                [Excerpt(passage.text, stored_terms(passage.text), passage.start)],
+                passage=passage.id,
+                entry=entry.id,
+                time=entry.time,
+                project=entry.project,
+            )
+
+
+def disputed_blocks(article: Article) -> set[int]:
+    """The first lines of both sides of each dispute."""
+    starts: set[int] = set()
+    sides: list[int] = []
+    for block in article.claims():
+        sides = [*sides, block.start] if block.disputes else [block.start]
+        starts.update(sides if block.disputes else ())
+    return starts
+
+
+def _opened_heading(article: Article, block: Block) -> str:
+    """The heading directly above a block, which is found through that block."""
+    near = (h for h in article.headings if h.level > 1 and 0 <= block.start - h.end <= 1)
+    return next((heading.text for heading in near), "")

@@ -1,0 +1,138 @@
+"""Ranks articles and log passages together."""
+
+import datetime
+from collections import Counter
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from daywiki.search.documents import Document
+from daywiki.search.filters import Filters
+from daywiki.search.scoring import Query, Scorer, read_query
+from daywiki.search.store import SHELVES, DocumentStore, Shelf, Standing
+from daywiki.search.words import query_terms
+from daywiki.wiki.cache import reporting_failures
+from daywiki.wiki.wiki import Wiki
+
+if TYPE_CHECKING:
+    from daywiki.search.semantic import Meanings
+
+_CANDIDATES = 50
+_MEANING_WEIGHT = 1.0
+_PASSAGE_WEIGHT = 0.7
+"""An article has weighed what a log merely says."""
+_EVIDENCE_WEIGHT = 0.8
+"""What an article gets at least, of the score of a passage that it cites."""
+_SUPERSEDED_WEIGHT = 0.5
+_SAME_LOG_WEIGHT = 0.8
+
+
+class Hit(NamedTuple):
+    document: Document
+    score: float
+    scorer: Scorer
+    standing: Standing | None = None
+    """Of a passage."""
+    through: str = ""
+    """The label of the passage that led to an article."""
+
+
+class Searcher:
+    """`semantic` overrides the setting. `notice` hears of slow work, and of a missing extra."""
+
+    def __init__(
+        self,
+        wiki: Wiki,
+        notice: Callable[[str], None] = lambda message: None,
+        *,
+        semantic: bool | None = None,
+    ) -> None:
+        self.wiki, self.notice, self.store = wiki, notice, DocumentStore(wiki, notice)
+        self._meanings: Meanings | None = None
+        if wiki.settings.search.semantic if semantic is None else semantic:
+            from daywiki.search.semantic import open_meanings
+
+            self._meanings = open_meanings(wiki, self.store, SHELVES, notice)
+
+    @property
+    def is_semantic(self) -> bool:
+        return self._meanings is not None
+
+    def search(self, text: str, limit: int = 10, filters: Filters | None = None) -> list[Hit]:
+        """Best first. All of `text` is text: there is no query syntax."""
+        text, filters = text.encode(errors="replace").decode(), filters or Filters()
+        with reporting_failures():
+            query = read_query(text, self.store)
+            scorers = {shelf: Scorer(query, shelf, self.store.size(shelf)) for shelf in SHELVES}
+            hits = self._scored(query, scorers, filters, max(_CANDIDATES, limit))
+            self._weigh_passages(hits, scorers["article"], filters)
+        return _spread([hit for hit in hits.values() if filters.admits(hit.document.kind)])[:limit]
+
+    def is_outdated(self, answer: Document) -> bool:
+        """A filed answer cites a superseded passage, or what it consulted was superseded since."""
+        if answer.kind != "qa":
+            return False
+        labels = {x for excerpt in answer.excerpts if not excerpt.until for x in excerpt.labels}
+        return any(self.store.standing(label).superseded for label in labels) or any(
+            end > (answer.date or datetime.date.min) for end in self.history_ends(answer)
+        )
+
+    def history_ends(self, answer: Document) -> list[datetime.date]:
+        """The days on which claims were superseded in the articles that an answer consulted."""
+        found = self.store.articles(answer.consulted)
+        if len(found) < len(answer.consulted):  # the resolver reads every article's head
+            targets = (self.wiki.resolver.resolve(name) for name in answer.consulted)
+            found = self.store.articles(target.id for target in targets if target)
+        return [x.until for article in found.values() for x in article.excerpts if x.until]
+
+    def _scored(
+        self, query: Query, scorers: dict[Shelf, Scorer], filters: Filters, limit: int
+    ) -> dict[int, Hit]:
+        numbers: list[int] = []
+        closeness: dict[int, float] = {}
+        if query.text and not query_terms(query.text):
+            numbers += self.store.holding(query.text, filters, limit)
+        for shelf in SHELVES:
+            frequencies = {term: query.frequencies[shelf][term] for term in query.terms}
+            numbers += self.store.candidates(shelf, frequencies, filters, limit)
+            if self._meanings and query_terms(query.text):
+                near = self._meanings.near(shelf, query.text, filters)
+                numbers += list(near)[:limit]
+                closeness |= near
+        hits = {}
+        for number, document in self.store.documents(numbers).items():
+            scorer = scorers["passage" if document.passage else "article"]
+            score = scorer.score(document) + _MEANING_WEIGHT * closeness.get(number, 0)
+            hits[number] = Hit(document, score, scorer)
+        return hits
+
+    def _weigh_passages(self, hits: dict[int, Hit], scorer: Scorer, filters: Filters) -> None:
+        """A passage also brings in the articles that cite it, in whatever words they have."""
+        evidence: dict[int, Hit] = {}
+        for number, hit in sorted(hits.items(), key=lambda item: item[1].score):
+            if hit.document.passage:
+                standing = self.store.standing(hit.document.label)
+                weight = _PASSAGE_WEIGHT * (_SUPERSEDED_WEIGHT if standing.superseded else 1)
+                hits[number] = hit._replace(score=hit.score * weight, standing=standing)
+                evidence |= dict.fromkeys(standing.articles + standing.former_articles, hit)
+        for number, article in self.store.documents(evidence, filters).items():
+            passage = evidence[number]
+            score = passage.score * _EVIDENCE_WEIGHT
+            if number not in hits or hits[number].score < score:
+                hits[number] = Hit(article, score, scorer, through=passage.document.label)
+
+
+def _spread(hits: list[Hit]) -> list[Hit]:
+    """Each further passage of one log counts for less: a day's entries repeat one another."""
+    taken: Counter[str] = Counter()
+    spread = []
+    for hit in sorted(hits, key=_order):
+        spread.append(hit._replace(score=hit.score * _SAME_LOG_WEIGHT ** taken[hit.document.id]))
+        taken[hit.document.id] += 1
+    return sorted(spread, key=_order)
+
+
+def _order(hit: Hit) -> tuple[float, int, str, str]:
+    """Of equals the newer comes first, and the order of indexing never decides."""
+    document = hit.document
+    day = document.date.toordinal() if document.date else 0
+    return -hit.score, -day, document.id, document.passage

@@ -1,0 +1,158 @@
+"""Reads the tables of `search`: candidates for a query, documents, and who cites a passage."""
+
+import datetime
+import json
+from collections.abc import Callable, Iterable, Mapping
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from daywiki.search.documents import Document
+from daywiki.search.filters import Filters
+from daywiki.search.indexer import SCHEMA, sync
+from daywiki.wiki.cache import open_database, reporting_failures
+from daywiki.wiki.values import article_path
+from daywiki.wiki.wiki import Wiki
+
+Shelf = Literal["article", "passage"]
+SHELVES: tuple[Shelf, ...] = ("article", "passage")
+
+_RANKED_ROWS = 4000
+"""FTS5 takes microseconds to rank a row, and a common word is in tens of thousands."""
+_COMPLETIONS = 4
+_IN_LIST = "IN (SELECT value FROM json_each(?))"
+
+
+class Size(NamedTuple):
+    documents: int
+    mean_length: float
+
+
+class Standing(NamedTuple):
+    """What the articles make of a passage. A filed answer only repeats them, and has no say."""
+
+    articles: list[int]
+    """The numbers of those that cite it for a current claim."""
+    former_articles: list[int]
+    """Those that cite it in their History, and so know what holds instead."""
+    until: datetime.date | None
+    """The last day on which a claim that cites it was superseded."""
+    disputed: bool
+
+    @property
+    def superseded(self) -> bool:
+        return bool(self.until) and not self.articles
+
+
+class DocumentStore:
+    """The documents of a wiki as it now lists them. Each is known by a number."""
+
+    def __init__(self, wiki: Wiki, notice: Callable[[str], None]) -> None:
+        self.database = open_database(wiki.cache_dir, "documents", SCHEMA)
+        with reporting_failures():
+            sync(self.database, wiki, notice)
+            self._state = dict(self.database.execute("SELECT name, value FROM state"))
+        self._decoder = msgspec.msgpack.Decoder(Document)
+
+    @property
+    def fingerprint(self) -> str:
+        return str(self._state["fingerprint"])
+
+    def size(self, shelf: Shelf) -> Size:
+        return Size(self._state[f"{shelf} count"], self._state[f"{shelf} length"])
+
+    def frequency(self, shelf: Shelf, term: str) -> int:
+        query = f"SELECT count(*) FROM {shelf}_words(?)"
+        return int(self.database.execute(query, [_any_of([term])]).fetchone()[0])
+
+    def completions(self, start: str) -> list[str]:
+        """The commonest terms that begin so."""
+        query = " UNION ALL ".join(
+            f"SELECT term, doc FROM {shelf}_vocabulary WHERE term > ?1 AND term < ?2"
+            for shelf in SHELVES
+        )
+        rows = self.database.execute(
+            f"SELECT term FROM ({query}) GROUP BY term ORDER BY sum(doc) DESC, term LIMIT ?3",
+            [start, start + "\U0010ffff", _COMPLETIONS],
+        )
+        return [term for (term,) in rows]
+
+    def candidates(
+        self, shelf: Shelf, frequencies: Mapping[str, int], filters: Filters, limit: int
+    ) -> list[int]:
+        """The best by FTS5's own BM25. A common term brings in no rows beside the rarer ones'."""
+        terms = sorted(filter(frequencies.get, frequencies), key=frequencies.__getitem__)
+        rare, rows = terms[:1], sum(frequencies[term] for term in terms[:1])
+        for term in terms[1:]:
+            rows += frequencies[term]
+            rare += [term] * (rows <= _RANKED_ROWS)
+        if not terms:
+            return []
+        found = self._ranked(shelf, _any_of(rare), filters, limit)
+        if common := terms[len(rare) :]:
+            every = " AND ".join(_any_of([term]) for term in terms)
+            found += self._ranked(shelf, every, filters, limit)
+            if len(found) < limit and filters != Filters():
+                found += self._ranked(shelf, _any_of(common), filters, limit)
+        return found
+
+    def holding(self, text: str, filters: Filters, limit: int) -> list[int]:
+        """Those with exactly this text, articles first. It is for a query that has no terms."""
+        condition, values = filters.condition()
+        rows = self.database.execute(
+            "SELECT number, value FROM documents JOIN contents USING (number)"
+            f" WHERE {condition} AND instr(value, ?) ORDER BY kind = 'log', number DESC",
+            [*values, text.encode()],
+        )
+        found: list[int] = []
+        for number, value in rows:
+            if self._decoder.decode(value).holds(text):
+                found.append(number)
+                if len(found) == limit:
+                    break
+        return found
+
+    def documents(
+        self, numbers: Iterable[int], filters: Filters | None = None
+    ) -> dict[int, Document]:
+        condition, values = (filters or Filters()).condition()
+        rows = self.database.execute(
+            "SELECT number, value FROM documents JOIN contents USING (number)"
+            f" WHERE number {_IN_LIST} AND {condition}",
+            [json.dumps(list(numbers)), *values],
+        )
+        return {number: self._decoder.decode(value) for number, value in rows}
+
+    def articles(self, ids: Iterable[str]) -> dict[int, Document]:
+        paths = json.dumps([article_path(key) for key in ids])
+        rows = self.database.execute(f"SELECT number FROM documents WHERE path {_IN_LIST}", [paths])
+        return self.documents(number for (number,) in rows)
+
+    def standing(self, label: str) -> Standing:
+        rows = self.database.execute(
+            "SELECT number, until, disputed FROM cites JOIN documents USING (number)"
+            " WHERE cites.label = ? AND kind != 'qa'",
+            [label],
+        ).fetchall()
+        ends = [datetime.date.fromisoformat(until) for _, until, _ in rows if until]
+        current = sorted({number for number, until, _ in rows if not until})
+        former = sorted({number for number, until, _ in rows if until})
+        return Standing(current, former, max(ends, default=None), any(row[2] for row in rows))
+
+    def _ranked(self, shelf: Shelf, match: str, filters: Filters, limit: int) -> list[int]:
+        """Of more rows than can be ranked, those that were indexed last."""
+        condition, values = filters.condition()
+        table = f"{shelf}_words"
+        joined = f"CROSS JOIN documents ON number = {table}.rowid WHERE {condition}"
+        rows = self.database.execute(
+            f"SELECT found FROM (SELECT {table}.rowid AS found, bm25({table}, 3, 1) AS score"
+            f" FROM {table}(?) {joined if values else ''} ORDER BY found DESC LIMIT ?)"
+            " ORDER BY score, found DESC LIMIT ?",
+            [match, *values, max(limit, _RANKED_ROWS) if shelf == "passage" else -1, limit],
+        )
+        return [number for (number,) in rows]
+
+
+def _any_of(terms: Iterable[str]) -> str:
+    """A term holds no quotation mark, so between two of them it is never FTS5 syntax."""
+    return " OR ".join(f'"{term}"' for term in terms)

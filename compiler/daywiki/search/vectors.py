@@ -1,0 +1,51 @@
+"""A USearch index of vectors by key, in one file of the cache."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from usearch.index import Index
+
+from daywiki.search.embedder import Vectors
+
+
+class VectorFile:
+    """Without a path it lives in memory. A damaged file starts afresh."""
+
+    def __init__(self, path: Path | None, dimensions: int) -> None:
+        self._path = path
+        restored = None
+        if path and path.exists():
+            with suppress(RuntimeError, ValueError):
+                restored = Index.restore(str(path))
+        if restored is None or restored.ndim != dimensions:
+            # Searches are exact, so the graph for approximate ones is kept as thin as can be.
+            restored = Index(
+                ndim=dimensions, metric="cos", dtype="i8", connectivity=2, expansion_add=2
+            )
+        self._index = restored
+
+    def keys(self) -> set[int]:
+        return set(np.asarray(self._index.keys).tolist()) if len(self._index) else set()
+
+    def add(self, key: int, vector: Vectors) -> None:
+        self._index.add(key, vector, threads=1)
+
+    def remove(self, keys: Iterable[int]) -> None:
+        for key in keys:
+            self._index.remove(key)
+
+    def save(self) -> None:
+        if self._path:
+            partial = self._path.with_suffix(f".{os.getpid()}.partial")
+            partial.write_bytes(self._index.save())
+            partial.replace(self._path)
+
+    def nearest(self, vector: Vectors, count: int | None) -> dict[int, float]:
+        """The cosine of that many keys, or of all, nearest first."""
+        if not len(self._index):
+            return {}
+        found = self._index.search(vector, count or len(self._index), exact=True, threads=1)
+        return dict(zip(found.keys.tolist(), (1 - found.distances).tolist(), strict=True))
