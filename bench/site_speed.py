@@ -16,6 +16,7 @@ import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from subprocess import DEVNULL
 from typing import NamedTuple
 
 import psutil
@@ -53,7 +54,8 @@ def build(project: Path, *, cold: bool = True) -> Run:
     for folder in ("site", ".daywiki") if cold else ():
         shutil.rmtree(project / folder, ignore_errors=True)
     before, started, peak = os.times(), time.perf_counter(), 0
-    process = psutil.Popen([*_MKDOCS, "build", "--quiet"], cwd=project, env=_environment(project))
+    command = [*_MKDOCS, "build", "--quiet"] if cold else [sys.executable, "-m", "daywiki", "build"]
+    process = psutil.Popen(command, cwd=project, env=_environment(project), stdout=DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
             tree = [process, *process.children(recursive=True)]

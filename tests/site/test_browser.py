@@ -53,6 +53,12 @@ def test_search_finds_aliases_russian_chinese_and_log_entries(visit):
     expect(page.locator(".results p")).to_have_text("我们使用数据库连接池来减少延迟。")
 
 
+def test_a_word_that_is_nowhere_finds_nothing(visit):
+    page = visit()
+    expect(search(page, "aardvark")).to_have_count(0)
+    expect(page.locator(".search output")).to_have_text("Nothing found")
+
+
 def test_search_filters_by_kind_and_tag(visit):
     page = visit()
     titles = search(page, "session")

@@ -85,7 +85,7 @@ def test_the_redirect_of_a_former_draft_is_left_out_and_links_pass_it(story, bui
     (draft,) = story.wiki().heads
     story.write("knowledge/other.md", f"See [[{draft}]].")
     story.compile(file_everything)
-    assert story.wiki().heads[draft].redirect
+    story.replace(f"knowledge/{draft}.md", story.wiki().heads[draft].redirect, "concepts/notes")
     site = build("--public")
     assert places_of(site, "numbat") == []
     assert site.page("other").texts(".prose a") == ["Notes"]

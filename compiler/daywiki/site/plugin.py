@@ -1,6 +1,5 @@
 """The MkDocs plugin. MkDocs gives the commands and the server; daywiki makes every file."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,7 +15,7 @@ from mkdocs.structure.files import Files
 from daywiki.errors import DaywikiError
 from daywiki.site.build import build_site
 from daywiki.site.options import Options
-from daywiki.site.output import PRIVATE_FOLDER, PUBLIC_FOLDER
+from daywiki.site.output import PRIVATE_FOLDER, PUBLIC_FOLDER, check_site_folder
 from daywiki.site.serve import LiveApp, log
 from daywiki.wiki.templates import shipped_templates
 from daywiki.wiki.wiki import Wiki
@@ -40,9 +39,8 @@ class DaywikiPlugin(BasePlugin[DaywikiConfig]):  # type: ignore[no-untyped-call]
         is_default = Path(config.site_dir).resolve() == self._wiki.root / PRIVATE_FOLDER
         if self._command == "gh-deploy" and is_default:
             config.site_dir = str(self._wiki.root / PUBLIC_FOLDER)
-        # MkDocs empties `site_dir`, whoever's it is, and with it the files that have not changed.
-        self._site_dir, self._decoy = config.site_dir, tempfile.TemporaryDirectory()
-        config.site_dir = self._decoy.name
+        with _as_plugin_error():  # now, because MkDocs is about to empty it
+            check_site_folder(Path(config.site_dir).resolve(), self._wiki.root)
         # MkDocs walks `docs_dir` and follows its symbolic links, for files that we then drop.
         config.docs_dir = str(shipped_templates() / "site")
         config.theme.static_templates.clear()
@@ -51,8 +49,6 @@ class DaywikiPlugin(BasePlugin[DaywikiConfig]):  # type: ignore[no-untyped-call]
         return Files([])
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:
-        config.site_dir = self._site_dir
-        self._decoy.cleanup()
         if _reloads_live():
             return
         with _as_plugin_error():

@@ -15,6 +15,7 @@ const more = dialog.querySelector(".results > button");
 let finder;
 let latest = Promise.resolve();
 let asked = 0;
+let shownUpTo = 0;
 let timer;
 
 // Built from the plain words, as Pagefind's own excerpt is HTML.
@@ -35,12 +36,12 @@ function snippet({ content, locations, anchors }) {
   return element("p", {}, from > start ? "… " : "", ...parts, to < end ? "…" : "");
 }
 
-function row(data, result) {
+function row(data) {
   const heading = data.anchors.find((anchor) => anchor.element === "h1");
   const link = element("a", { href: root + heading.id }, element("strong", {}, unspaced(data.meta.title)));
   const label = KIND_LABELS[data.filters.kind[0]];
   if (label) link.append(element("span", { className: "label" }, label));
-  if (result.matchedMetaFields?.join() === "aliases") {
+  if (data.matchedMetaFields?.join() === "aliases") {
     link.append(element("p", {}, `Also known as ${unspaced(data.meta.aliases)}`));
   }
   link.append(snippet(data));
@@ -49,6 +50,7 @@ function row(data, result) {
 
 async function find(wanted) {
   const turn = ++asked;
+  shownUpTo = wanted;
   const words = fields.words.value.trim();
   const chosen = [["kind", fields.kind.value], ["tag", fields.tag.value.trim()]];
   const filters = Object.fromEntries(chosen.filter(([, value]) => value));
@@ -56,10 +58,9 @@ async function find(wanted) {
   if (!list.children.length) fields.status.value = "Searching…";
   try {
     finder ??= openFinder();
-    const { results, complete } = await (await finder).search(words, filters, wanted);
-    const rows = await Promise.all(results.slice(0, wanted).map(async (r) => row(await r.data(), r)));
-    const status = results.length ? counted(results.length, complete ? "result" : "article") : "Nothing found";
-    if (turn === asked) show(rows, status, !complete || results.length > wanted);
+    const { pages, total, complete } = await (await finder).search(words, filters, wanted);
+    const status = total ? counted(total, complete ? "result" : "article") : "Nothing found";
+    if (turn === asked) show(pages.map(row), status, !complete || total > pages.length);
   } catch (error) {
     finder = null;
     console.warn(error);
@@ -110,7 +111,7 @@ fields.tag.addEventListener("focus", offerTags, { once: true });
 fields.close.addEventListener("click", () => dialog.close());
 more.addEventListener("click", async () => {
   const shown = list.children.length;
-  await find(shown + 2 * PAGE_SIZE);
+  await find(shownUpTo + 2 * PAGE_SIZE);
   list.querySelectorAll("a")[shown]?.focus();
 });
 dialog.addEventListener("keydown", onKey);

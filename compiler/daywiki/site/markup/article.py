@@ -37,7 +37,7 @@ def render_article(article_id: str, document: Document) -> RenderedArticle:
         return rendering.text(block.start, block.end)
 
     claims = article.claims()
-    knowledge = [block for block in article.blocks if block.is_claim or block.period]
+    knowledge = [block for block in article.blocks if not _only_points_elsewhere(block)]
     return RenderedArticle(
         head=article.head,
         body=rendering.body(_contents(article, openings, rendering)),
@@ -137,7 +137,7 @@ def _arranged(tokens: list[Token], article: Article) -> list[Token]:
             in_listing = is_listing_section(plain_text(block))
         elif first.type == "paragraph_open" and _only_marks(block[1]):
             first.attrJoin("class", "marks")
-        if in_listing:
+        if in_listing and first.tag in ("h2", "ul"):
             first.attrJoin("class", "listing")
         text += block
     return text + footnotes
@@ -164,6 +164,10 @@ def _contents(article: Article, openings: dict[int, Token], rendering: Rendering
         for heading in article.headings
         if (token := openings[heading.start]).tag in ("h2", "h3")
     ]
+
+
+def _only_points_elsewhere(block: Block) -> bool:
+    return is_listing_section(block.section) and block.kind == "bullet" and bool(block.links)
 
 
 def _own_headings(article: Article, knowledge: list[Block]) -> list[str]:
