@@ -47,7 +47,10 @@ def _adoption(wiki: Wiki) -> list[Record]:
     articles = {article.head.id: _found_in(article, wiki) for article in wiki.articles()}
     records = [Record(FORMAT_VERSION, "adopt", now(), articles=articles)]
     for log_id, lines in sorted(compiled_lines.items()):
-        passages = [p.id for p in wiki.log(log_id).passages() if lines is None or p.end <= lines]
+        if lines is None:
+            passages = [key for entry in wiki.log_heads[log_id].passage_ids for key in entry]
+        else:
+            passages = [p.id for p in wiki.log(log_id).passages() if p.end <= lines]
         records.append(Record(FORMAT_VERSION, "adopt", now(), log_id, passages=passages))
     return records
 

@@ -21,6 +21,10 @@ _WORDS = re.compile(r"[^\W\d_][\w ./-]*(?<! )")
 _NOT_STRINGS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _COMMENT = re.compile(r"(?:^|\s)(#\s.*)")
+# Most values are so plain that the YAML parser, which is slow to start, has nothing to add.
+_PLAIN = r"[A-Za-z0-9](?:[A-Za-z0-9 ./_-]*[A-Za-z0-9])?"
+_PLAIN_VALUE = re.compile(rf" +({_PLAIN})")
+_PLAIN_LIST = re.compile(rf'(?:\n  - (?:{_PLAIN}|"{_PLAIN}"))+')
 _LONGEST_YAML = 20_000
 
 
@@ -101,6 +105,17 @@ class Frontmatter:
         comments = [comment[1] for comment in found if comment]
         return Splice(field.start, end, list_lines(key, [*self.items(key), *added]) + comments)
 
+    def without_items(self, key: str, unwanted: Container[str]) -> list[Splice]:
+        """The other items of a list with a line for each keep their lines."""
+        items = self.items(key)
+        if not any(item in unwanted for item in items):
+            return []
+        field, kept = self._fields[key], [item for item in items if item not in unwanted]
+        lines = [n for n, line in enumerate(field.lines, field.start) if _ITEM.match(line)]
+        if not kept or len(lines) != len(items):
+            return [self.with_only(key, kept)]
+        return [Splice(n, n + 1, []) for n, x in zip(lines, items, strict=True) if x in unwanted]
+
     def with_only(self, key: str, items: Sequence[str]) -> Splice:
         return self.without(key)._replace(lines=list_lines(key, items) if items else [])
 
@@ -149,6 +164,10 @@ def _read_field(start: int, lines: list[str]) -> _Field:
 def _yaml_value(typed: str) -> str | list[str] | None:
     if len(typed) > _LONGEST_YAML or re.match(r"\s*(- +)?#\w", typed):  # a hashtag is no comment
         return None
+    if plain := _PLAIN_VALUE.fullmatch(typed):
+        return plain[1]
+    if _PLAIN_LIST.fullmatch(typed):
+        return [line.partition("- ")[2].strip('"') for line in typed.split("\n")[1:]]
     try:
         value = yaml.load(f"key: {typed}", _LOADER)["key"]
     except (yaml.YAMLError, RecursionError, UnicodeError):

@@ -45,6 +45,7 @@ class Resolver:
             Target("catalog", "log"),
         ]
         self._by_path = {target.path.removesuffix(".md"): target for target in targets}
+        self._found: dict[tuple[str, str], Target | None] = {}
 
     def resolve(self, name: str, origin: Target | None = None) -> Target | None:
         """Where `name` leads from the file `origin`, after redirects. No name means `origin`."""
@@ -59,7 +60,12 @@ class Resolver:
         """Like `resolve`, but a redirect is itself the answer."""
         if not name.strip():
             return origin
-        folder = posixpath.dirname(origin.path) if origin else "knowledge"
+        folder = origin.path.rpartition("/")[0] if origin else "knowledge"
+        if (folder, name) not in self._found:
+            self._found[folder, name] = self._find(name, folder)
+        return self._found[folder, name]
+
+    def _find(self, name: str, folder: str) -> Target | None:
         path = re.sub(r"(?i)\.md$", "", name.strip().replace("\\", "/"))
         bases = [folder] if path.startswith(("./", "../")) else ["knowledge", "", folder]
         if "/" not in path:
