@@ -91,9 +91,9 @@ class Story:
             if ".daywiki" not in path.parts
         }
 
-    def run(self, *arguments, status=0):
+    def run(self, *arguments, status=0, input=None):
         command = ["--wiki", str(self.root), *arguments]
-        result = CliRunner().invoke(daywiki, command, catch_exceptions=False)
+        result = CliRunner().invoke(daywiki, command, input, catch_exceptions=False)
         assert result.exit_code in ([status] if isinstance(status, int) else status), result.output
         return result
 

@@ -1,5 +1,6 @@
 """The `daywiki` command. Each subcommand is imported only when it is run."""
 
+import gc
 import importlib
 import sys
 from pathlib import Path
@@ -16,6 +17,10 @@ _MODULES = {
     "query": "query",
     "mcp": "mcp",
     "lint": "lint",
+    "review": "review",
+    "merge": "moves",
+    "rename": "moves",
+    "forget": "forget",
     "graph": "graph",
     "build": "site",
     "serve": "site",
@@ -63,4 +68,9 @@ def daywiki(wiki: Path | None, verbose: bool) -> None:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
-    daywiki()
+    # Collecting garbage during imports and at exit would take a fifth of a search's time.
+    gc.set_threshold(100_000)
+    try:
+        daywiki()
+    finally:
+        gc.freeze()

@@ -9,11 +9,11 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from daywiki.cli.common import counted, json_option, open_wiki, print_json, say, warn
 from daywiki.cli.model_flags import model_flags
-from daywiki.compile.apply import REJECTED_PATH
 from daywiki.compile.estimate import Estimate, estimate_compile
 from daywiki.compile.report import CompileReport, Listener
 from daywiki.compile.run import compile_wiki
 from daywiki.compile.work import CompileOptions
+from daywiki.upkeep.commits import Committer
 from daywiki.wiki.text import shorten
 
 _EXIT_STATUS = {None: 0, "error": 1, "cap": 3, "answer": 3}
@@ -26,8 +26,9 @@ _LINES_SHOWN = 12
 @click.option("--dry-run", is_flag=True, help="List the logs and estimate the cost. No request.")
 @model_flags
 @click.option("--background", is_flag=True, help="For unattended runs: keep to the daily cap too.")
+@click.option("--commit", is_flag=True, help="Make a git commit for each log.")
 @json_option
-def compile_command(dry_run: bool, as_json: bool, **flags: Any) -> None:
+def compile_command(dry_run: bool, commit: bool, as_json: bool, **flags: Any) -> None:
     """Compile pending log entries into articles.
 
     Example: daywiki compile --file daily/2026-03-13.md --max-cost 1
@@ -39,14 +40,14 @@ def compile_command(dry_run: bool, as_json: bool, **flags: Any) -> None:
         return
     if options.all:
         say(_described(estimate_compile(wiki, options)))
-    with _progress_bar() as listener:
+    with _progress_bar(Committer(wiki) if commit else None) as listener:
         report = compile_wiki(wiki, options, listener)
     _show_report(report, as_json)
     click.get_current_context().exit(_EXIT_STATUS[report.stopped])
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Listener]:
+def _progress_bar(committer: Committer | None) -> Iterator[Listener]:
     """A bar on a terminal, and a line for each log elsewhere."""
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     label = TextColumn("{task.description}", markup=False)
@@ -62,6 +63,10 @@ def _progress_bar() -> Iterator[Listener]:
             bar.update(task, description=f"{log_id}.md", completed=done, total=total)
             if bar.disable:
                 console.print(f"[{done + 1}/{total}] {log_id}.md")
+
+        def compiled(self, log_id: str) -> None:
+            if committer:
+                committer.commit(log_id)
 
     with bar:
         yield Shown()
@@ -119,4 +124,4 @@ def _summary(report: CompileReport) -> Iterator[str]:
     changed = f"{len(report.created)} created, {len(report.updated)} updated"
     yield f"Compiled {_work(report)}{paid}: {changed}."
     if report.rejected:
-        yield f"{counted(report.rejected, 'edit')} failed the checks; see {REJECTED_PATH}."
+        yield f"{counted(report.rejected, 'edit')} failed the checks; see `daywiki review`."

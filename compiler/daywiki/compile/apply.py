@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import msgspec
-
 from daywiki.compile.answer import Edit
 from daywiki.compile.check import Verdict, check
 from daywiki.compile.drafts import DraftRetirement
 from daywiki.compile.job import Job, Paid, Rejection, storing
+from daywiki.compile.rejected import keeping_rejected
 from daywiki.compile.repeat import Repeat
 from daywiki.compile.rewrite import Rewrite, rewrite
 from daywiki.search.index import ArticleIndex
@@ -16,10 +15,9 @@ from daywiki.wiki.catalog import appending_to_log, updating_index
 from daywiki.wiki.editor import UnsafeEdit
 from daywiki.wiki.ledger import FORMAT_VERSION, Ledger, Record, now
 from daywiki.wiki.wiki import Wiki
-from daywiki.wiki.writer import STATE_FOLDER, Change, ChangedMeanwhile
+from daywiki.wiki.writer import ChangedMeanwhile
 from daywiki.wiki.writing import wikilink
 
-REJECTED_PATH = f"{STATE_FOLDER}/rejected.jsonl"
 _ATTEMPTS = 3
 
 
@@ -29,12 +27,6 @@ class Outcome:
     updated: list[str]
     left_out: list[Rejection]
     second_round: Job | None
-
-
-class _Rejected(msgspec.Struct):
-    at: str
-    log: str
-    rejection: Rejection
 
 
 @dataclass(frozen=True)
@@ -108,7 +100,7 @@ class Applier:
                 self.ledger.appending([record]),
                 *([storing(self.wiki, batch.log_id, outcome.second_round)] if is_model else []),
                 *self.repeat.noting(record.passages if job.is_repeat else []),
-                *self._keeping(left_out, record),
+                *keeping_rejected(self.wiki, left_out, record),
             ]
         )
         self.ledger.take(record)
@@ -133,14 +125,6 @@ class Applier:
             passages=[passage.id for excerpt in done for passage in excerpt.passages],
             articles={key: item.written for key, item in made.items()},
         )
-
-    def _keeping(self, left_out: Sequence[Rejection], record: Record) -> list[Change]:
-        if not left_out:
-            return []
-        before = self.wiki.read(REJECTED_PATH)
-        rows = [_Rejected(record.at, record.log, rejection) for rejection in left_out]
-        after = (before or b"") + msgspec.json.Encoder().encode_lines(rows)
-        return [Change(REJECTED_PATH, before, after)]
 
 
 def _given_up(job: Job, paid: Paid) -> list[Rejection]:

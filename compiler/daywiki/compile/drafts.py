@@ -9,7 +9,8 @@ from daywiki.compile.rewrite import Rewrite
 from daywiki.search.index import ArticleIndex
 from daywiki.wiki.editor import ArticleEditor, Text, UnsafeEdit
 from daywiki.wiki.ledger import Ledger, Written, mark
-from daywiki.wiki.values import LABEL_LENGTH, RELATED, SOURCES, Article, Block, article_path
+from daywiki.wiki.sources import drop_uncited_sources
+from daywiki.wiki.values import LABEL_LENGTH, RELATED, Article, Block, article_path
 from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writer import Change
 from daywiki.wiki.writing import wikilink
@@ -93,21 +94,10 @@ class DraftRetirement:
 
     def _drop_listings(self, editor: ArticleEditor, is_last: bool) -> None:
         """Sources that nothing cites any more and, with the last draft block, the draft's links."""
-        kept, citations = editor.kept_blocks(), editor.article.citations
-        cited = {citations[x].log for block in kept for x in block.cites if x in citations}
-        dropped = set()
-        for block in kept:
-            log = block.links[0].name if block.links else ""
-            is_bare = block.text == wikilink(log)
-            if block.section == SOURCES and log not in cited and (is_bare or self._is_draft(block)):
-                dropped.add(f"{log}.md")
+        drop_uncited_sources(editor, lambda _, line: self._ledger.author(line) != "person")
+        for block in editor.kept_blocks() if is_last else ():
+            if block.section == RELATED and self._is_draft(block):
                 editor.remove(block)
-            elif block.section == RELATED and is_last and self._is_draft(block):
-                editor.remove(block)
-        sources = editor.frontmatter.items("sources")
-        if dropped.intersection(sources):
-            remaining = [source for source in sources if source not in dropped]
-            editor.change_fields(editor.frontmatter.with_only("sources", remaining))
 
     def _heir(self, draft: Article, retired: list[Block], rewrites: dict[str, Rewrite]) -> str:
         """The article that took most of the draft's passages; else the log that they are in."""
@@ -118,7 +108,8 @@ class DraftRetirement:
         for article_id in [*self._index.citing(own), *rewrites]:
             rewritten = rewrites.get(article_id)
             article = rewritten.article if rewritten else self._wiki.article(article_id)
-            blocks = [block for block in article.blocks if not self._is_draft(block)]
+            fresh = rewritten.written.blocks if rewritten else []
+            blocks = [b for b in article.blocks if b.hash in fresh or not self._is_draft(b)]
             shares[article_id] = len(own & _labels(blocks))
         del shares[draft.head.id]
         return next((key for key, _ in (+shares).most_common(1)), self._batch.log_id)

@@ -57,6 +57,10 @@ class Rejection(Struct, frozen=True):
     is_final: bool = False
     """No other answer could pass, so it does not go back to the model."""
 
+    @property
+    def article_name(self) -> str:
+        return self.article_id or self.proposal.target or self.proposal.title
+
 
 class Paid(Struct, frozen=True):
     answer: Answer

@@ -7,12 +7,12 @@ from daywiki.compile.dating import block_span
 from daywiki.compile.pending import Batch, Moment, moments
 from daywiki.wiki.articles import parse_blocks
 from daywiki.wiki.editor import ArticleEditor, Text
+from daywiki.wiki.history import as_dispute, history_line
 from daywiki.wiki.text import fold, shorten
-from daywiki.wiki.values import DISPUTED, HISTORY, OPEN_QUESTIONS, Block
+from daywiki.wiki.values import HISTORY, OPEN_QUESTIONS, Block
 from daywiki.wiki.wiki import Wiki
 
 _LONGEST_QUOTE = 280
-_DISPUTE_MARK = f"**{DISPUTED}**"
 
 
 class Operations:
@@ -97,12 +97,11 @@ class Operations:
     def _record(
         self, markdown: str, labels: list[str], since: datetime.date, until: datetime.date
     ) -> None:
-        text = _introduced(f"{since} to {until}:", markdown.removeprefix(_DISPUTE_MARK).strip())
-        self._editor.append(HISTORY, [Text(text, labels, "- ")])
+        self._editor.append(HISTORY, [Text(history_line(markdown, since, until), labels, "- ")])
 
     def _dispute(self, block: Block, edit: Candidate, labels: list[str]) -> None:
         first, *others = _texts(edit, labels)
-        marked = _introduced(_DISPUTE_MARK, first.markdown.removeprefix(_DISPUTE_MARK).strip())
+        marked = as_dispute(first.markdown)
         if all(kept.text != marked for kept in self._editor.kept_blocks()):
             parts = [Text(part.text, labels) for part in parse_blocks(marked)]
             self._editor.insert_after(block, parts + others)
@@ -110,9 +109,3 @@ class Operations:
 
 def _texts(edit: Candidate, labels: list[str]) -> list[Text]:
     return [Text(block.text, labels, block.marker) for block in edit.new_blocks]
-
-
-def _introduced(words: str, markdown: str) -> str:
-    """Code, tables and quotations begin on a line of their own."""
-    runs_on = parse_blocks(markdown)[0].kind == "paragraph" if markdown else True
-    return f"{words} {markdown}" if runs_on else f"{words}\n\n{markdown}"

@@ -2,11 +2,12 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from daywiki.wiki.phrases import without_forgotten
 from daywiki.wiki.text import json_size
 from daywiki.wiki.values import LABEL_LENGTH, Entry, Log, LogHead, Passage
 from daywiki.wiki.wiki import Wiki
@@ -57,13 +58,22 @@ class Batch(Struct, frozen=True):
 
 
 def pending(
-    wiki: Wiki, logs: Iterable[LogHead], is_pending: Callable[[str], bool], limit_bytes: int
+    wiki: Wiki,
+    logs: Iterable[LogHead],
+    is_pending: Callable[[str], bool],
+    limit_bytes: int,
+    forgotten: Set[str],
 ) -> Iterator[Batch]:
     """Batches of the passages for which `is_pending` holds, in the order of their time."""
     for head in logs:
         if head.date and any(is_pending(key) for entry in head.passage_ids for key in entry):
             groups = list(
-                _groups(_excerpts(wiki.log(head.id), is_pending, limit_bytes), limit_bytes)
+                _groups(
+                    _excerpts(
+                        without_forgotten(wiki.log(head.id), forgotten), is_pending, limit_bytes
+                    ),
+                    limit_bytes,
+                )
             )
             for group in groups:
                 yield Batch(head.id, head.date, group, ends_log=group is groups[-1])

@@ -18,6 +18,9 @@ class Listener:
     def progress(self, log_id: str, done: int, total: int) -> None:
         pass
 
+    def compiled(self, log_id: str) -> None:
+        """The last of the log's pending entries is on disk."""
+
 
 class LeftOut(Struct):
     article: str
@@ -43,10 +46,7 @@ class CompileReport(Struct):
         self.logs = list(dict.fromkeys([*self.logs, f"{job.batch.log_id}.md"]))
         self.created += outcome.created
         self.updated += [k for k in outcome.updated if k not in self.created + self.updated]
-        self.left_out += [
-            LeftOut(r.article_id or r.proposal.target or r.proposal.title, r.edit.text, r.reason)
-            for r in outcome.left_out
-        ]
+        self.left_out += [LeftOut(r.article_name, r.edit.text, r.reason) for r in outcome.left_out]
         self.rejected = len(self.left_out)
 
 

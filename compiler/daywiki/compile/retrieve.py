@@ -47,6 +47,7 @@ class Retriever:
 
     def retrieve(self, job: Job, room: int) -> tuple[list[ShownArticle], list[ListedArticle]]:
         """Articles with blocks, and further ones by title, in about `room` bytes."""
+        self.index.sync_meanings()
         self.index.sync()
         found = list(self._candidates(job))
         required = sum(bool(item.urgent) for item in found)
@@ -72,13 +73,15 @@ class Retriever:
 
     def _candidates(self, job: Job) -> Iterator[_Found]:
         """First what failed edits or edited passages point at, then each entry's best in turn."""
-        queries = [self.index.weights(text) for e in job.batch.excerpts for text in _queries(e)]
+        texts = [text for excerpt in job.batch.excerpts for text in _queries(excerpt)]
+        queries = [self.index.weights(text) for text in texts]
         everything = {term: weight for query in queries for term, weight in query.items()}
         vanished = self._ledger.vanished_passages(job.batch.log_id)
         targets = [rejection.article_id for rejection in job.failed]
         ranking = dict.fromkeys([*targets, *self.index.citing(vanished)], everything)
         limit = SHOWN_ARTICLES + LISTED_ARTICLES
-        for rank in zip_longest(*(self.index.ranked(query, 2 * limit) for query in queries)):
+        ranked = (self.index.ranked(q, 2 * limit, t) for q, t in zip(queries, texts, strict=True))
+        for rank in zip_longest(*ranked):
             for article_id, query in zip(rank, queries, strict=True):
                 ranking.setdefault(article_id, query)
         for article_id, weights in ranking.items():

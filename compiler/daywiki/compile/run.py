@@ -89,6 +89,8 @@ class _Run:
                 self._report.add(job, outcome)
                 job = outcome.second_round
             self._finished_jobs += 1
+            if first_round.batch.ends_log:
+                self._listener.compiled(first_round.batch.log_id)
 
     def _proposer(self, retriever: Retriever, jobs: Sequence[Job]) -> Proposer:
         wiki, backend = self._wiki, self._settings.model.backend

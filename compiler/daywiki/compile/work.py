@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -32,7 +31,8 @@ def jobs_for(wiki: Wiki, ledger: Ledger, options: CompileOptions, passage_bytes:
     logs = chosen_logs(wiki, options)
     if options.over(wiki.settings).model.backend == "offline":
         seen = ledger.compiled | ledger.drafted
-        return [Job(b) for b in pending(wiki, logs, lambda k: k not in seen, _OFFLINE_BATCH_BYTES)]
+        size, forgotten = _OFFLINE_BATCH_BYTES, ledger.forgotten
+        return list(map(Job, pending(wiki, logs, lambda key: key not in seen, size, forgotten)))
     stored = (job for job in stored_jobs(wiki) if wiki.log_heads.get(job.batch.log_id) in logs)
     begun = [alive for job in stored if (alive := _still_to_do(job, wiki, ledger))]
     done = Repeat(wiki).done() if options.all else set(ledger.compiled)
@@ -50,7 +50,7 @@ def prune_jobs(wiki: Wiki, ledger: Ledger) -> None:
 def _new_jobs(
     wiki: Wiki, ledger: Ledger, logs: list[LogHead], done: set[str], limit: int, is_repeat: bool
 ) -> Iterator[Job]:
-    for batch in pending(wiki, logs, lambda key: key not in done, limit):
+    for batch in pending(wiki, logs, lambda key: key not in done, limit, ledger.forgotten):
         used = ledger.cited.intersection(batch.passage_ids())
         yield Job(batch, sorted(used | refused_passages(batch, wiki, ledger)), is_repeat)
 
@@ -79,13 +79,7 @@ def _still_to_do(job: Job, wiki: Wiki, ledger: Ledger) -> Job | None:
 def chosen_logs(wiki: Wiki, options: CompileOptions) -> list[LogHead]:
     if options.file is None:
         return list(wiki.log_heads.values())
-    name, daily = os.fspath(options.file), (wiki.root / "daily").resolve()
-    if (path := Path(name).resolve()).is_file() and path.is_relative_to(daily):
-        name = f"daily/{path.relative_to(daily).as_posix()}"
-    target = wiki.resolver.find(name if name.startswith("daily") else f"daily/{name}")
-    if target is None or target.kind != "log":
-        raise DaywikiError(f"{name} is no log. Logs are the Markdown files under {daily}.")
-    log = wiki.log_heads[target.id]
+    log = wiki.named_log(os.fspath(options.file))
     if log.date is None:
         raise DaywikiError(f"{log.path}: {log.problems[-1]}")
     return [log]

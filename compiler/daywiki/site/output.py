@@ -40,6 +40,16 @@ def prepare_site_folder(folder: Path, wiki_root: Path, files: Collection[str]) -
     _prune(str(folder), "", files)
 
 
+def built_sites(wiki_root: Path) -> list[Path]:
+    folders = (wiki_root / PRIVATE_FOLDER, wiki_root / PUBLIC_FOLDER)
+    return [folder for folder in folders if (folder / _MARKER).exists()]
+
+
+def empty_site(folder: Path) -> None:
+    _prune(str(folder), "", ())
+    remove(folder / SEARCH)
+
+
 def _prune(folder: str, address: str, files: Collection[str]) -> bool:
     """Says whether anything is left."""
     with os.scandir(folder) as found:

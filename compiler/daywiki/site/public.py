@@ -7,7 +7,6 @@ has anything private that it could leak.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -21,13 +20,13 @@ from daywiki.site.values import LinkHole, RenderedArticle, Sources
 from daywiki.wiki.dates import find_date
 from daywiki.wiki.ledger import Ledger
 from daywiki.wiki.markdown import parse_document
+from daywiki.wiki.privacy import is_listed, is_withheld, matches
 from daywiki.wiki.resolver import Resolver, Target
 from daywiki.wiki.settings import SiteSettings
 from daywiki.wiki.text import decode, fold
 from daywiki.wiki.values import Head, article_path
 from daywiki.wiki.wiki import Wiki
 
-_PRIVATE_TAG = "private"
 _CODE = re.compile(r"<code>.*?</code>", re.DOTALL)
 _HASHTAG = re.compile(r"(?<=[\s>])#([\w/-]+)")
 
@@ -37,7 +36,7 @@ def public_sources(wiki: Wiki, sources: Sources) -> Sources:
     settings = wiki.settings.site
     heads = [article.head for article in sources.articles.values()]
     resolver = Resolver(heads, sources.logs, sources.attachments)
-    attachments = [path for path in sources.attachments if not _is_listed(path, settings)]
+    attachments = [path for path in sources.attachments if not is_listed(path, settings)]
     names = _public_articles(wiki, sources, resolver)
     publisher = _Publisher(
         wiki.root, resolver, frozenset([*map(article_path, names), *attachments])
@@ -72,11 +71,7 @@ def _former_drafts(wiki: Wiki, heads: list[Head]) -> set[str]:
 
 
 def _is_private(article: RenderedArticle, settings: SiteSettings) -> bool:
-    head, outside_code = article.head, _CODE.sub("", article.body.html)
-    private_tags = {fold(tag).lstrip("#") for tag in (_PRIVATE_TAG, *settings.private_tags)}
-    tags = {fold(tag) for tag in (*head.tags, *_HASHTAG.findall(outside_code))}
-    tagged = any(f"{tag}/".startswith(f"{other}/") for tag in tags for other in private_tags)
-    return head.draft or head.private or tagged or _is_listed(head.id, settings)
+    return is_withheld(article.head, settings, _HASHTAG.findall(_CODE.sub("", article.body.html)))
 
 
 def _rests_on(head: Head, private: set[str], resolver: Resolver) -> bool:
@@ -88,22 +83,9 @@ def _rests_on(head: Head, private: set[str], resolver: Resolver) -> bool:
     return any(target.id in private for target in targets)
 
 
-def _is_listed(path: str, settings: SiteSettings) -> bool:
-    return any(_matches(path, pattern) for pattern in settings.private)
-
-
-def _matches(path: str, pattern: str) -> bool:
-    """A pattern names an article, a folder or a glob, with or without `knowledge/` and `.md`."""
-    path, pattern = (
-        fold(text).lstrip("/").removeprefix("knowledge/").removesuffix(".md").rstrip("/")
-        for text in (path, pattern)
-    )
-    return path == pattern or fnmatchcase(path, pattern) or fnmatchcase(path, f"{pattern}/*")
-
-
 def _unused(settings: SiteSettings, sources: Sources) -> Iterator[Problem]:
     for pattern in settings.private:
-        if not any(_matches(path, pattern) for path in (*sources.articles, *sources.attachments)):
+        if not any(matches(path, pattern) for path in (*sources.articles, *sources.attachments)):
             yield Problem("daywiki.toml", f"`{pattern}` in site.private matches no file.")
 
 
@@ -142,7 +124,8 @@ class _Publisher:
             sources=[],
             redirect=moved_to.path if moved_to else "",
         )
-        return replace(article, head=head, unchecked=0), leaks_in_article(head, document)
+        leaks = leaks_in_article(head, document)
+        return replace(article, head=head, unchecked=0, history=[]), leaks
 
     def _public_name(self, name: str, origin: Target) -> str | None:
         found = self.resolver.find(name, origin)

@@ -28,7 +28,7 @@ class IndexRow(NamedTuple):
     name: str
     """What its first cell links to, as written; empty where it has no link."""
     article_id: str
-    """Empty where that leads nowhere."""
+    """The name again, where that leads nowhere."""
 
 
 def index_rows(lines: list[str], wiki: Wiki) -> Iterator[IndexRow]:
@@ -47,8 +47,16 @@ def summary_cell(head: Head) -> str:
     return _cell("summary", head)
 
 
-def updating_index(wiki: Wiki, changed: Mapping[str, Head], gone: Set[str] = frozenset()) -> Change:
-    """Renews the rows of `changed`, drops those of `gone`, and adds those that are missing."""
+def updating_index(
+    wiki: Wiki,
+    changed: Mapping[str, Head],
+    gone: Set[str] = frozenset(),
+    renamed: Mapping[str, str] | None = None,
+) -> Change:
+    """Renews the rows of `changed`, drops those of `gone`, and adds those that are missing.
+
+    The row of an id in `renamed` passes to its new id.
+    """
     before = wiki.read(INDEX_PATH)
     file = TextFile(before or EMPTY_INDEX, INDEX_PATH)
     heads = wiki.heads | dict(changed)
@@ -58,6 +66,9 @@ def updating_index(wiki: Wiki, changed: Mapping[str, Head], gone: Set[str] = fro
         if {"article", "summary"} <= set(map(fold, columns)):
             table_end, table_columns = number + 1, columns
         article_id = _article_in(cells[0], wiki, heads)
+        if renamed and renamed.get(article_id, article_id) != article_id:
+            article_id = renamed[article_id]
+            cells = [wikilink(article_id), *cells[1:]]
         listed.add(article_id)
         if article_id in gone:
             splices.append(Splice(number, number + 1, []))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -65,6 +65,7 @@ class ArticleEditor:
         self._filled: set[Heading | None] = set()
         self._removed: list[Block] = []
         self._added_cites: dict[int, list[str]] = {}
+        self._uncited: dict[int, set[str]] = {}
         self._expected: list[Block] = []
         self._used_labels: set[str] = set()
         self._quotes = {label: cited.quote for label, cited in self.article.citations.items()}
@@ -90,8 +91,21 @@ class ArticleEditor:
     def cite(self, block: Block, labels: Sequence[str]) -> None:
         self._added_cites.setdefault(block.start, []).extend(labels)
 
+    def uncite(self, block: Block, labels: Collection[str]) -> None:
+        """Not together with another edit of this block."""
+        self._uncited.setdefault(block.start, set()).update(labels)
+        for number in range(block.start, block.end):
+            line = self._file.lines[number]
+            for label in labels:
+                line = line.replace(f"[^{label}]", "")
+            if line != self._file.lines[number] and line.strip():
+                self._layout.change(number, line.rstrip())
+            elif line != self._file.lines[number]:
+                self._layout.remove(number, number + 1)
+
     def cites_of(self, block: Block) -> list[str]:
-        return list(dict.fromkeys(block.cites + self._added_cites.get(block.start, [])))
+        labels = dict.fromkeys(block.cites + self._added_cites.get(block.start, []))
+        return [label for label in labels if label not in self._uncited.get(block.start, ())]
 
     def kept_blocks(self) -> list[Block]:
         removed = {block.start for block in self._removed}
@@ -113,18 +127,28 @@ class ArticleEditor:
 
     def append(self, section: str, texts: Sequence[Text]) -> None:
         """At the end of a section, which is made if it is missing. No name means the lead."""
-        marker = "- " if fold(section) in _BULLET_SECTIONS else ""
-        heading = self._heading_named(section)
-        if section and not heading:
-            self._put(*self._new_section(section), texts, marker)
-            return
-        if section and heading and not self._blocks_under(heading):
-            heading = self._last_subheading(heading)
-        self._filled.add(heading)
-        blocks = self._blocks_under(heading)
-        end = max([heading.end if heading else self.frontmatter.end, *(b.end for b in blocks)])
-        own_marker = blocks[-1].marker if blocks and marker else ""
-        self._put(end, (_SECTION_END,), texts, own_marker or marker)
+        line, rank, marker = self._end_of(section)
+        self._put(line, rank, texts, marker)
+
+    def transplant(self, section: str, markdown: str, blocks: Sequence[Block]) -> None:
+        """Like `append`, for lines from another article, which hold `blocks`."""
+        line, rank, _ = self._end_of(section)
+        lines = markdown.split("\n")
+        is_list = bool(blocks) and all(block.marker for block in blocks) and lines[0][:1] != "#"
+        self._layout.insert(line, Piece(rank, "bullet" if is_list else "text", lines))
+        self._expected += blocks
+        self._used_labels.update(label for block in blocks for label in block.cites)
+
+    def add_footnotes(self, footnotes: Sequence[list[str]]) -> None:
+        for lines in footnotes:
+            self._layout.insert(len(self._file.lines), Piece((_FOOTNOTES,), "footnote", lines))
+
+    def retitle(self, markdown: str) -> None:
+        """Changes the first heading, if it repeats the title."""
+        for heading in self.article.headings[:1]:
+            if heading.level == 1 and heading.text == self.article.head.title.replace("`", ""):
+                self._layout.change(heading.start, f"# {markdown}")
+                self._layout.remove(heading.start + 1, heading.end)
 
     @property
     def changes_text(self) -> bool:
@@ -177,6 +201,20 @@ class ArticleEditor:
             self._used_labels.update(text.cites)
             self._layout.insert(line, Piece(rank, "bullet" if own_marker else "text", lines))
 
+    def _end_of(self, section: str) -> tuple[int, tuple[int, ...], str]:
+        """The line and rank for what is appended there, and the marker that it takes."""
+        marker = "- " if fold(section) in _BULLET_SECTIONS else ""
+        heading = self._heading_named(section)
+        if section and not heading:
+            return *self._new_section(section), marker
+        if section and heading and not self._blocks_under(heading):
+            heading = self._last_subheading(heading)
+        self._filled.add(heading)
+        blocks = self._blocks_under(heading)
+        end = max([heading.end if heading else self.frontmatter.end, *(b.end for b in blocks)])
+        own_marker = blocks[-1].marker if blocks and marker else ""
+        return end, (_SECTION_END,), own_marker or marker
+
     def _heading_named(self, section: str) -> Heading | None:
         headings = self.article.headings
         has_title = bool(headings) and headings[0].level == 1
@@ -214,7 +252,8 @@ class ArticleEditor:
                 self._layout.insert(block.end, Piece((_CITATIONS,), "text", [_marks(added)]))
             elif added and line is not None:
                 self._layout.change(line, with_citations(self._file.lines[line], added))
-        for label in {label for b in self._removed for label in b.cites} - self._used_labels:
+        dropped = {label for block in self._removed for label in block.cites}
+        for label in dropped.union(*self._uncited.values()) - self._used_labels:
             if unused := self.article.citations.get(label):
                 self._layout.remove(unused.start, unused.end)
         if notes := [note for label, note in self._footnotes.items() if label in self._used_labels]:

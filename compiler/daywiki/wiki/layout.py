@@ -37,6 +37,7 @@ class Layout:
         previous: Role = "blank"
         at_seam = False
         roles: list[Role] = [*self._roles, "blank"]
+        self._remove_blank_tail()
         for number, role in enumerate(roles):
             added: list[str] = []
             for piece in sorted(self._pieces.get(number, []), key=lambda piece: piece.rank):
@@ -52,6 +53,16 @@ class Layout:
             elif added:
                 yield Splice(number, number, added)
             previous, at_seam = role, False
+
+    def _remove_blank_tail(self) -> None:
+        """Blank lines that would end the file only because what followed them is taken out."""
+        end = start = len(self._roles)
+        while start and start not in self._pieces:
+            if start - 1 not in self._removed and self._roles[start - 1] != "blank":
+                break
+            start -= 1
+        if any(self._roles[number] != "blank" for number in range(start, end)):
+            self.remove(start, end)
 
 
 def _gap(above: Role, below: Role) -> list[str]:

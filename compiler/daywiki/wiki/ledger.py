@@ -50,11 +50,19 @@ class Record(Struct, omit_defaults=True):
     entries: list[str] = field(default_factory=list)
     passages: list[str] = field(default_factory=list)
     articles: dict[str, Written] = field(default_factory=dict)
+    by: Author | None = None
+    """Whose the blocks and passages are, where a command has only changed their spelling."""
+    forgotten: list[str] = field(default_factory=list)
+    used: list[str] = field(default_factory=list)
+    """Passages that must give no block, though no article is known to cite them."""
     judged: dict[str, list[int]] = field(default_factory=dict)
     """For each pair of blocks that a model compared: where in each they contradict, if they do."""
 
     @property
-    def author(self) -> Author:
+    def author(self) -> Author | None:
+        """None where it makes no one the author of anything."""
+        if self.type in ("review", "move", "forget"):
+            return self.by
         if self.type == "adopt":
             return "adopted"
         return "draft" if self.backend == "offline" else "model"
@@ -82,6 +90,8 @@ class Ledger:
         self.drafted: set[str] = set()
         self.cited: set[str] = set()
         """Passages that a model's block cites, or did cite."""
+        self.forgotten: set[str] = set()
+        """Fingerprints of phrases and conversations."""
         self._by_log: dict[str, list[Record]] = defaultdict(list)
         self._by_article: dict[str, list[Record]] = defaultdict(list)
         self._authors: dict[str, Author] = {}
@@ -94,10 +104,13 @@ class Ledger:
         self.records.append(record)
         author = record.author
         (self.drafted if author == "draft" else self.compiled).update(record.passages)
+        self.cited.update(record.used)
+        self.forgotten.update(record.forgotten)
         self._by_log[record.log].append(record)
         for article_id, written in record.articles.items():
             self._by_article[article_id].append(record)
-            self._authors.update(dict.fromkeys(written.blocks, author))
+            if author:
+                self._authors.update(dict.fromkeys(written.blocks, author))
             if author == "model":
                 self.cited.update(written.cited)
 

@@ -85,7 +85,9 @@ def is_scaffold(heading: str) -> bool:
 
 
 def _project(section: _Section) -> str:
-    lines = (_PROJECT.search(p.text) for p in section.passages if p.kind != "code")
+    lines = (
+        _PROJECT.search(p.text) for p in section.passages if p.kind != "code" and "**" in p.text
+    )
     return next((plain_text(parse_fragment(line[1]).tokens) for line in lines if line), "")
 
 

@@ -29,15 +29,18 @@ _PLACEHOLDER = re.compile(
 )
 # Their keys are never told by a prefix, and their patterns take ordinary words for keys.
 _NOISY_DETECTORS = {"IPPublicDetector", "ArtifactoryDetector"}
-# Their patterns are slow, and match only on a line that has one of the cues.
-_CUED_KINDS = {
-    "Cloudant Credentials": ("cloudant", "key", "pw", "pass", "token"),
-    "IBM COS HMAC Credentials": ("secret",),
-    "IBM Cloud IAM Key": ("key", "pw", "pass", "token"),
-    "Mailchimp Access Key": ("-us",),
-    "Slack Token": ("xox", "hooks.slack"),
-    "SoftLayer Credentials": ("softlayer", "key", "pw", "pass", "token"),
+# Most secrets are one long word, so a pattern is first tried on a text's long words alone.
+_LONG_WORD = 20
+_SHORT_OR_SPACED = {"Basic Auth Credentials", "JSON Web Token", "NPM tokens", "Private Key"}
+# These are a long word after a name. Their patterns are slow, and need a line with a cue.
+_NAMED = {
+    "AWS Access Key",
+    "Cloudant Credentials",
+    "IBM COS HMAC Credentials",
+    "IBM Cloud IAM Key",
+    "SoftLayer Credentials",
 }
+_NAME_CUES = ("key", "pw", "pass", "token")
 _ASSIGNED_CUES = ("pass", "secret", "token", "key", "bearer")
 
 
@@ -61,17 +64,26 @@ def find_secrets(text: str) -> list[Secret]:
     return found
 
 
-class _CuedLines:
-    """Narrows a text to where a slow pattern can match, by plain searches for its words."""
+class _Haystack:
+    """Narrows a text to where a pattern can match, by searches that are faster than it."""
 
     def __init__(self, text: str) -> None:
         self._text = text
         self._lowered = text.encode("ascii", "replace").lower().decode()  # keeps every position
+        self._long_words = _long_words(text)
+        cued = (at for cue in _NAME_CUES for at in self._places(cue))
+        starts = {text.rfind("\n", 0, at) + 1 for at in cued}
+        lines = (text[start : text.find("\n", start) + 1 or len(text)] for start in starts)
+        self._named_lines = "\n".join(filter(_long_words, lines))
 
-    def lines(self, cues: Iterable[str]) -> list[tuple[int, int]]:
-        text = self._text
-        starts = sorted({text.rfind("\n", 0, at) + 1 for cue in cues for at in self._places(cue)})
-        return [(start, text.find("\n", start) + 1 or len(text)) for start in starts]
+    def matches(self, kind: str, pattern: re.Pattern[str]) -> Iterable[re.Match[str]]:
+        may_match = (
+            kind in _SHORT_OR_SPACED
+            or pattern.search(self._long_words)
+            or (kind in _NAMED and pattern.search(self._named_lines))
+            or (kind == "Slack Token" and "xox" in self._lowered)
+        )
+        return pattern.finditer(self._text) if may_match else ()
 
     def assignments(self) -> Iterator[re.Match[str]]:
         """A value may stand on a later line, so these are matched from each cue on."""
@@ -92,18 +104,21 @@ class _CuedLines:
             at = self._lowered.find(cue, at + 1)
 
 
+def _long_words(text: str) -> str:
+    return "\n".join({word for word in text.split() if len(word) >= _LONG_WORD})
+
+
 def _candidates(text: str) -> Iterator[Secret]:
-    cued = _CuedLines(text)
+    haystack = _Haystack(text)
     for kind, pattern in _patterns():
-        stretches = cued.lines(_CUED_KINDS[kind]) if kind in _CUED_KINDS else [(0, len(text))]
-        for match in (m for stretch in stretches for m in pattern.finditer(text, *stretch)):
+        for match in haystack.matches(kind, pattern):
             start = match.start()
             inside_word = text[start].isalnum() and text[start - 1 : start].isalnum()
             is_example = kind == "Basic Auth Credentials" and _PLACEHOLDER.fullmatch(match[1])
             if not inside_word and not is_example:
                 rest = _UNBROKEN.match(text, match.end())
                 yield Secret(kind, (match[0] + (rest[0] if rest else "")).rstrip(".:"), start)
-    for match in cued.assignments():
+    for match in haystack.assignments():
         value = match[1]
         mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
         if mixed and not _PLACEHOLDER.fullmatch(value):

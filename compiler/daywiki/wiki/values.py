@@ -213,6 +213,12 @@ def article_path(article_id: str) -> str:
     return f"knowledge/{article_id}.md"
 
 
+def article_id_of(path: str) -> str | None:
+    """None for a path in the wiki that is no article's."""
+    match = re.fullmatch(r"knowledge/(?!(?:index|log)\.md$)(.+)\.md", path)
+    return match[1] if match and "/." not in path else None
+
+
 def is_listing(section: str) -> bool:
     """The section lists other files, and makes no claims."""
     return section.lower() in _LISTING_SECTIONS

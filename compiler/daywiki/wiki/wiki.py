@@ -115,6 +115,16 @@ class Wiki:
     def log(self, log_id: str) -> Log:
         return self._logs.whole(self.log_heads[log_id].id)
 
+    def named_log(self, name: str) -> LogHead:
+        """The log that a person means by a path, a file name or a date."""
+        daily = (self.root / "daily").resolve()
+        if (path := Path(name).resolve()).is_file() and path.is_relative_to(daily):
+            name = f"daily/{path.relative_to(daily).as_posix()}"
+        target = self.resolver.find(name if name.startswith("daily") else f"daily/{name}")
+        if target is None or target.kind != "log":
+            raise DaywikiError(f"{name} is no log. Logs are the Markdown files under {daily}.")
+        return self.log_heads[target.id]
+
     def problems(self) -> list[Problem]:
         heads: list[Head | LogHead] = [*self.log_heads.values(), *self.heads.values()]
         in_files = [Problem(head.path, message) for head in heads for message in head.problems]

@@ -33,6 +33,23 @@ def wikilink(name: str, label: str = "") -> str:
     return f"[[{name}|{label}]]" if label else f"[[{name}]]"
 
 
+def with_links_replaced(markdown: str, replacement: Callable[[Link, str], str]) -> str:
+    """`replacement` gets each link into the wiki that is not in code, and how it is written."""
+
+    def replaced(found: re.Match[str]) -> str:
+        link = _link_in(found)
+        return replacement(link, found[0]) if link else found[0]
+
+    return _LIVE.sub(replaced, markdown)
+
+
+def _link_in(found: re.Match[str]) -> Link | None:
+    if found["wikilink"]:
+        return Link.from_wikilink(found[0].lstrip("!")[2:-2])
+    link = Link.from_url((found["url"] or "").strip("<>"))
+    return link and Link(link.name, link.fragment, found["label"])
+
+
 def with_safe_links(markdown: str, target_of: Callable[[Link], str | None]) -> str:
     """Points each link at the name that `target_of` gives, or leaves its words as plain text.
 
@@ -40,19 +57,16 @@ def with_safe_links(markdown: str, target_of: Callable[[Link], str | None]) -> s
     """
 
     def rewritten(found: re.Match[str]) -> str:
-        if found["wikilink"]:
-            link: Link | None = Link.from_wikilink(found[0].lstrip("!")[2:-2])
-        elif found["url"] is not None:
-            link = Link.from_url(found["url"].strip("<>"))
-        else:
-            return found["inert"] or ("" if found["citation"] else f"\\{found[0]}")
+        if found["citation"] or found["markup"]:
+            return "" if found["citation"] else f"\\{found[0]}"
+        link = _link_in(found)
         if link is None:
             return found[0]
-        words = found["label"] or link.label or link.name.rpartition("/")[2] or link.fragment
+        words = link.label or link.name.rpartition("/")[2] or link.fragment
         target = target_of(link)
         if target is None:
             return literal(words)
-        is_bare_id = target == link.name and not (found["label"] or link.label)
+        is_bare_id = target == link.name and not link.label
         written = wikilink(target, "" if is_bare_id else words)
         line = markdown[markdown.rfind("\n", 0, found.start()) + 1 : found.start()]
         return written.replace("|", "\\|") if line.lstrip().startswith("|") else written

@@ -14,6 +14,7 @@ from daywiki.search.index import ArticleIndex
 from daywiki.search.terms import terms
 from daywiki.wiki.ledger import Ledger
 from daywiki.wiki.names import title_key
+from daywiki.wiki.phrases import without_forgotten
 from daywiki.wiki.text import fold, shorten
 from daywiki.wiki.values import EVIDENCE, KEY_POINTS, Article, Passage, is_kept_by_code
 from daywiki.wiki.wiki import Wiki
@@ -41,7 +42,8 @@ class OfflineProposer:
             if any(record.author == "draft" for record in ledger.of_log(log.id))
         ]
         wanted = pending.union(drafted[-_EARLIER_LOGS:])
-        logs = (wiki.log(log_id) for log_id in wiki.log_heads if log_id in wanted)
+        log_ids = (log_id for log_id in wiki.log_heads if log_id in wanted)
+        logs = (without_forgotten(wiki.log(log_id), ledger.forgotten) for log_id in log_ids)
         notes = [note for log in logs for note in notes_of(log)]
         heads = [head for head in wiki.heads.values() if head.draft]
         self._topics = Topics(notes, {title_key(head.title) for head in heads})

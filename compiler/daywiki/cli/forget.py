@@ -1,0 +1,57 @@
+import click
+
+from daywiki.cli.common import json_option, open_wiki
+from daywiki.cli.plans import agreed, dry_run_option, report, yes_option
+from daywiki.site.output import built_sites, empty_site
+from daywiki.upkeep.forget.copies import wipe_caches
+from daywiki.upkeep.forget.entries import plan_forget_conversation, plan_forget_entry
+from daywiki.upkeep.forget.phrase import plan_forget_phrase
+
+
+@click.command("forget")
+@click.argument("phrase", required=False)
+@click.option(
+    "--entry",
+    nargs=2,
+    metavar="LOG WHICH",
+    help="An entry of this log, by its time, its number or words of its title.",
+)
+@click.option("--conversation", metavar="ID", help="Every entry that holds this id.")
+@dry_run_option
+@yes_option
+@json_option
+def forget_command(
+    phrase: str | None,
+    entry: tuple[str, str] | None,
+    conversation: str | None,
+    dry_run: bool,
+    yes: bool,
+    as_json: bool,
+) -> None:
+    """Take a phrase, an entry or a conversation out of the logs, the wiki and all copies.
+
+    Example: daywiki forget --entry 2026-03-04 14:30
+    """
+    if sum(map(bool, (phrase, entry, conversation))) != 1:
+        raise click.UsageError("Give one of PHRASE, --entry and --conversation.")
+    wiki = open_wiki()
+    if entry:
+        plan = plan_forget_entry(wiki, *entry)
+    elif conversation:
+        plan = plan_forget_conversation(wiki, conversation)
+    else:
+        plan = plan_forget_phrase(wiki, phrase or "")
+    sites = built_sites(wiki.root)
+    plan.notes += [f"{problem} It was not searched." for problem in wiki.listing.problems]
+    plan.notes += [f"{folder} is emptied; `daywiki build` fills it again." for folder in sites]
+    plan.notes.append(
+        "Git history still has whatever was committed, and so has any published site."
+    )
+    if done := agreed(plan, dry_run=dry_run, ask=not yes, as_json=as_json):
+        plan.commit()
+    if not dry_run:  # even with nothing left in the wiki, an older copy may have it
+        with wiki.writer.lock(wait_seconds=20):
+            wipe_caches(wiki)
+        for folder in sites:
+            empty_site(folder)
+    report(plan, done=done, as_json=as_json)

@@ -1,0 +1,68 @@
+"""A review on a terminal."""
+
+import shutil
+import textwrap
+
+import click
+
+from daywiki.upkeep.review.report import ArticleChange, ClaimChange, Quote, Review
+from daywiki.upkeep.review.wording import article_note, log_note, readable, tally
+from daywiki.wiki.text import printable
+
+_COLOURS = {
+    "added": "green",
+    "reworded": "blue",
+    "superseded": "yellow",
+    "disputed": "magenta",
+    "removed": "red",
+    "rejected": "red",
+}
+_LABEL_WIDTH = 14
+
+
+def show_review(review: Review) -> None:
+    for log in review.logs:
+        click.echo(printable(f"{log.log}: {log_note(log)}"))
+    for article in review.articles:
+        show_title(article)
+        for change in article.changes:
+            show_change(change)
+    if review.rejected:
+        click.secho("\nRejected edits", bold=True)
+    for edit in review.rejected:
+        show_claim("rejected", f"{edit.article}: {edit.text}", [])
+        _show("", edit.reason, dim=True)
+    is_empty = not (review.articles or review.logs)
+    click.echo("Nothing has changed." if is_empty else f"\n{tally(review)}.")
+
+
+def show_title(article: ArticleChange) -> None:
+    title, note = printable(article.title), printable(article_note(article))
+    click.echo(f"\n{click.style(title, bold=True)}  {click.style(note, dim=True)}")
+    if article.summary:
+        _show("summary", article.summary)
+
+
+def show_change(change: ClaimChange) -> None:
+    if change.kind == "removed":
+        show_claim("removed", change.old_text, [])
+        return
+    show_claim(change.kind, change.text or "(by nothing)", change.quotes)
+    if change.old_text:
+        label = "  against" if change.kind == "disputed" else "  was"
+        show_claim(label, change.old_text, [] if change.kind == "reworded" else change.old_quotes)
+
+
+def show_claim(label: str, markdown: str, quotes: list[Quote]) -> None:
+    _show(label, readable(markdown))
+    for quote in quotes:
+        _show("", f"“{quote.quote}” {quote.log} {quote.time}", dim=True)
+
+
+def _show(label: str, text: str, *, dim: bool = False) -> None:
+    width = min(shutil.get_terminal_size().columns, 110) - _LABEL_WIDTH
+    lines = [part for x in text.split("\n") for part in textwrap.wrap(printable(x), max(width, 30))]
+    margin = click.style(f"  {label}".ljust(_LABEL_WIDTH), fg=_COLOURS.get(label))
+    for line in lines:
+        click.echo(margin + click.style(line, dim=dim))
+        margin = " " * _LABEL_WIDTH

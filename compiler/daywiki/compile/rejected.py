@@ -1,0 +1,34 @@
+"""The edits that were left out, kept on this machine for `review`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import msgspec
+
+from daywiki.compile.job import Rejection
+from daywiki.wiki.ledger import Record
+from daywiki.wiki.wiki import Wiki
+from daywiki.wiki.writer import STATE_FOLDER, Change
+
+REJECTED_PATH = f"{STATE_FOLDER}/rejected.jsonl"
+
+
+class Rejected(msgspec.Struct):
+    at: str
+    log: str
+    rejection: Rejection
+
+
+def keeping_rejected(wiki: Wiki, left_out: Sequence[Rejection], record: Record) -> list[Change]:
+    if not left_out:
+        return []
+    before = wiki.read(REJECTED_PATH)
+    rows = [Rejected(record.at, record.log, rejection) for rejection in left_out]
+    after = (before or b"") + msgspec.json.Encoder().encode_lines(rows)
+    return [Change(REJECTED_PATH, before, after)]
+
+
+def read_rejected(wiki: Wiki) -> Iterator[Rejected]:
+    for line in (wiki.read(REJECTED_PATH) or b"").splitlines():
+        with suppress(msgspec.DecodeError):
+            yield msgspec.json.decode(line, type=Rejected)

@@ -1,0 +1,1 @@
+"""Keeps a wiki healthy: lint, review, merge, rename and forget."""

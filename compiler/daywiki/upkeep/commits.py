@@ -1,0 +1,42 @@
+"""One git commit for each compiled log."""
+
+from daywiki.upkeep.git import Repository
+from daywiki.upkeep.review.comparison import compare_span
+from daywiki.upkeep.review.report import Review, review_of
+from daywiki.upkeep.review.wording import kinds_in, log_note
+from daywiki.wiki.ledger import LEDGER_PATH
+from daywiki.wiki.text import shorten
+from daywiki.wiki.values import article_path
+from daywiki.wiki.wiki import COMPILE_LOG_PATH, INDEX_PATH, Wiki
+
+
+class Committer:
+    """Making one fails where git could not commit, which is before anything is paid."""
+
+    def __init__(self, wiki: Wiki) -> None:
+        self._wiki, self._repository = wiki, Repository(wiki.root)
+        self._repository.check_can_commit()
+
+    def commit(self, log_id: str) -> None:
+        """With the ledger go all the logs and articles that its new lines speak of."""
+        start = self._repository.revision("HEAD")
+        comparison = compare_span(self._wiki, self._repository, start, None)
+        records = [record for record in comparison.records if record.type != "adopt"]
+        article_ids = {key for record in records for key in record.articles}
+        review = review_of(comparison, self._wiki)
+        review.articles = [article for article in review.articles if article.id in article_ids]
+        paths = [f"{record.log}.md" for record in records if record.log]
+        paths += [*map(article_path, article_ids), INDEX_PATH, COMPILE_LOG_PATH, LEDGER_PATH]
+        self._repository.commit(paths, _message(log_id, review))
+
+
+def _message(log_id: str, review: Review) -> str:
+    titles = ", ".join(article.title for article in review.articles) or "nothing to keep"
+    lines = [
+        f"{article.status.capitalize()} {article.id}" + (f": {kinds}" if kinds else "")
+        for article in review.articles
+        for kinds in [kinds_in([article])]
+    ]
+    logs = [f"{log.log}: {log_note(log)}" for log in review.logs]
+    parts = [shorten(f"Compile {log_id}.md: {titles}", 72), "\n".join(lines), "\n".join(logs)]
+    return "\n\n".join(filter(None, parts))

@@ -1,0 +1,1 @@
+"""Takes text out of a wiki, and out of every copy that daywiki keeps."""

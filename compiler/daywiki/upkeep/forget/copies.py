@@ -1,0 +1,29 @@
+"""The copies of wiki text that daywiki keeps beside the wiki."""
+
+import shutil
+from collections.abc import Callable
+
+from daywiki.compile.rejected import REJECTED_PATH
+from daywiki.upkeep.changeset import ChangeSet
+from daywiki.wiki.text import decode
+from daywiki.wiki.wiki import Wiki
+from daywiki.wiki.writer import STATE_FOLDER
+
+_DISPOSABLE = ("cache", "jobs", "agent")
+
+
+def scrub_copies(changes: ChangeSet, is_tainted: Callable[[str], bool]) -> None:
+    """Rejected edits and lint reports. A report only ever restates the wiki, so it goes whole."""
+    rows = (changes.read(REJECTED_PATH) or b"").splitlines(keepends=True)
+    if len(kept := [row for row in rows if not is_tainted(decode(row))]) < len(rows):
+        changes.write(REJECTED_PATH, b"".join(kept) or None)
+    for report in sorted((changes.wiki.root / "reports").glob("lint-*.md")):
+        if is_tainted(decode(report.read_bytes())):
+            changes.write(f"reports/{report.name}", None)
+
+
+def wipe_caches(wiki: Wiki) -> None:
+    """Unfinished requests go too: they quote logs and articles."""
+    for name in _DISPOSABLE:
+        if (folder := wiki.root / STATE_FOLDER / name).exists():
+            shutil.rmtree(folder)

@@ -1,0 +1,115 @@
+"""Takes entries out of their logs, and all that was made of them out of the articles."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from daywiki.errors import DaywikiError
+from daywiki.upkeep.changeset import ChangeSet
+from daywiki.upkeep.forget.copies import scrub_copies
+from daywiki.upkeep.forget.ledger import with_ids_changed
+from daywiki.upkeep.forget.logs import follow_passages, rewrite_log
+from daywiki.upkeep.forget.scrubber import Scrubber
+from daywiki.upkeep.tidying import (
+    delete_emptied,
+)
+from daywiki.wiki.catalog import index_rows, renewed_row
+from daywiki.wiki.dates import find_time
+from daywiki.wiki.phrases import REDACTED, fingerprint, letters_of
+from daywiki.wiki.text import Splice, TextFile, decode, fold
+from daywiki.wiki.values import Entry, Passage, article_path
+from daywiki.wiki.wiki import COMPILE_LOG_PATH, INDEX_PATH, Wiki
+from daywiki.wiki.writing import with_links_replaced
+
+_SHORTEST_ID = 8
+
+
+def plan_forget_entry(wiki: Wiki, log_name: str, which: str) -> ChangeSet:
+    """`which` is the entry's time, its number in the log, or words of its title."""
+    log = wiki.named_log(log_name)
+    entries = [entry for entry in wiki.log(log.id).entries if entry.passages]
+    numbered = list(enumerate(entries, 1))
+    if which.isdecimal():
+        chosen = [entry for number, entry in numbered if number == int(which)]
+    elif time := find_time(which):
+        chosen = [entry for entry in entries if entry.time == time]
+    else:
+        chosen = [entry for entry in entries if fold(which) in fold(entry.title)]
+    if len(chosen) != 1:
+        listed = "".join(
+            f"\n  {n}: {e.time} {e.title or e.passages[0].text[:60]}" for n, e in numbered
+        )
+        raise DaywikiError(f"{len(chosen)} entries of {log.path} fit. Give a number:{listed}")
+    return _plan(wiki, {log.id: chosen})
+
+
+def plan_forget_conversation(wiki: Wiki, conversation_id: str) -> ChangeSet:
+    """Every entry that holds the id."""
+    if len(letters_of(conversation_id)) < _SHORTEST_ID:
+        raise DaywikiError(f"Give at least {_SHORTEST_ID} characters of the conversation's id.")
+    chosen = {}
+    for log in wiki.log_heads.values():
+        lines = decode(wiki.read(log.path) or b"").split("\n")
+        naming = [number for number, line in enumerate(lines) if conversation_id in line]
+        entries = wiki.log(log.id).entries if naming else []
+        if found := [e for e in entries if any(e.start <= number < e.end for number in naming)]:
+            chosen[log.id] = found
+    return _plan(wiki, chosen, [fingerprint(conversation_id)])
+
+
+def _plan(
+    wiki: Wiki, chosen: Mapping[str, list[Entry]], fingerprints: Sequence[str] = ()
+) -> ChangeSet:
+    changes = ChangeSet(wiki, "forget")
+    if not chosen:
+        return changes
+    scrubber = Scrubber(changes, chosen)
+    touched = [article.head.id for article in wiki.articles() if scrubber.scrub(article)]
+    renamed: dict[str, Passage] = {}
+    for log_id, entries in chosen.items():
+        path, log = f"{log_id}.md", wiki.log(log_id)
+        data = TextFile(wiki.read(path) or b"", path).spliced(
+            Splice(entry.start, entry.end, []) for entry in entries
+        )
+        survivors = [p for entry in log.entries if entry not in entries for p in entry.passages]
+        own = rewrite_log(changes, log_id, data, survivors)
+        renamed |= own
+        # Should a merge bring the entry back, it is not compiled. A twin may have taken an id.
+        gone = {p.id for entry in entries for p in entry.passages} - {p.id for p in own.values()}
+        changes.record(log=log_id, by="model", passages=sorted(gone), used=sorted(gone))
+    follow_passages(changes, renamed)
+    deleted = delete_emptied(changes, touched)
+    changes.renew_index()
+    _renew_summaries(changes, scrubber.is_tainted)
+    _unname(changes, deleted)
+    if fingerprints:
+        changes.record(forgotten=list(fingerprints))
+    named = [*chosen, *touched]
+    scrub_copies(changes, lambda text: scrubber.is_tainted(text) or any(x in text for x in named))
+    changes.notes += scrubber.unchecked()
+    return changes
+
+
+def _renew_summaries(changes: ChangeSet, is_tainted: Callable[[str], bool]) -> None:
+    """A row of the index may keep a summary that its article has no more."""
+    if data := changes.read(INDEX_PATH):
+        file, changed = TextFile(data, INDEX_PATH), {change.path for change in changes.changes}
+        splices = []
+        for row in index_rows(file.lines, changes.wiki):
+            if article_path(row.article_id) in changed and len(row.cells) == len(row.columns):
+                cells = [row.cells[0], *("" if is_tainted(x) else x for x in row.cells[1:])]
+                head = changes.article(row.article_id).head
+                line = renewed_row(row._replace(cells=cells), head, changes.wiki)
+                splices.append(Splice(row.line, row.line + 1, [line]))
+        changes.write(INDEX_PATH, file.spliced(splices))
+
+
+def _unname(changes: ChangeSet, deleted: list[str]) -> None:
+    """The id of a deleted article spells a title that came from the entries."""
+    if deleted and (data := changes.read(COMPILE_LOG_PATH)):
+
+        def unnamed(text: str) -> str:
+            return with_links_replaced(
+                text, lambda to, old: REDACTED if to.name in deleted else old
+            )
+
+        changes.write(COMPILE_LOG_PATH, TextFile(data, COMPILE_LOG_PATH).rewritten(unnamed))
+    with_ids_changed(changes, lambda key: None if key in deleted else key)

@@ -1,0 +1,70 @@
+"""Rewrites a log so that nothing in it becomes pending, and its citations stay whole."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from daywiki.compile.checks.quotes import locate
+from daywiki.upkeep.changeset import ChangeSet
+from daywiki.wiki.ledger import Author
+from daywiki.wiki.logs import parse_log
+from daywiki.wiki.markdown import parse_document
+from daywiki.wiki.text import Splice, TextFile, decode, shorten
+from daywiki.wiki.values import LABEL_LENGTH, Citation, Passage, article_path
+from daywiki.wiki.writing import literal
+
+
+def rewrite_log(
+    changes: ChangeSet, log_id: str, data: bytes, survivors: Sequence[Passage]
+) -> dict[str, Passage]:
+    """`survivors` are the old passages that `data` still has. Gives those whose id changes."""
+    changes.write(f"{log_id}.md", data)
+    passages = list(parse_log(log_id, parse_document(decode(data))).passages())
+    if len(passages) == len(survivors):
+        pairs = list(zip(survivors, passages, strict=True))
+    else:  # a long passage is cut in other places now
+        ids = {passage.id for passage in passages}
+        lost = [passage for passage in survivors if passage.id not in ids]
+        known = {passage.id for passage in survivors}
+        found = [passage for passage in passages if passage.id not in known]
+        pairs = [(lost[min(n, len(lost) - 1)], new) for n, new in enumerate(found) if lost]
+    pairs = [(old, new) for old, new in pairs if old.id != new.id]
+    ledger = changes.ledger
+    inherited: dict[Author, list[str]] = defaultdict(list)
+    for old, new in pairs:
+        if old.id in ledger.compiled or old.id in ledger.drafted:
+            inherited["model" if old.id in ledger.compiled else "draft"].append(new.id)
+    used = {new.id for old, new in pairs if old.id in ledger.cited}
+    for author, keys in inherited.items():
+        changes.record(log=log_id, by=author, passages=keys, used=sorted(used.intersection(keys)))
+    return {old.id: new for old, new in pairs}
+
+
+def follow_passages(changes: ChangeSet, renamed: Mapping[str, Passage]) -> None:
+    """Gives citations the new ids of their passages, and quotes that these still hold."""
+    by_label = {key[:LABEL_LENGTH]: passage for key, passage in renamed.items()}
+    for article_id in changes.article_ids() if renamed else ():
+        citations = changes.article(article_id).citations
+        moved = {x: by_label[x[:LABEL_LENGTH]] for x in citations if x[:LABEL_LENGTH] in by_label}
+        if moved:
+            path = article_path(article_id)
+            file = TextFile(changes.read(path) or b"", path)
+            requoted = file.spliced(
+                _requoted(citations[label], file, passage)
+                for label, passage in moved.items()
+                if not locate(citations[label].quote.removesuffix("…"), passage.text)
+            )
+            changes.write(path, _relabelled(TextFile(requoted, path), moved))
+
+
+def _requoted(citation: Citation, file: TextFile, passage: Passage) -> Splice:
+    opening = file.lines[citation.start].partition(': "')[0]
+    words = literal(shorten(passage.text.strip("`"), 120))
+    return Splice(citation.start, citation.end, [f'{opening}: "{words}"'])
+
+
+def _relabelled(file: TextFile, moved: Mapping[str, Passage]) -> bytes:
+    def label(found: re.Match[str]) -> str:
+        return f"[^{moved[found[1]].id[: len(found[1])]}]" if found[1] in moved else found[0]
+
+    return file.rewritten(lambda text: re.sub(r"\[\^(\w+)\]", label, text))

@@ -1,0 +1,90 @@
+"""Replaces a phrase wherever it stands, file names included."""
+
+from daywiki.errors import DaywikiError
+from daywiki.upkeep.changeset import ChangeSet
+from daywiki.upkeep.forget.copies import scrub_copies
+from daywiki.upkeep.forget.ledger import with_ids_changed
+from daywiki.upkeep.forget.logs import follow_passages, rewrite_log
+from daywiki.wiki.ledger import Written, mark
+from daywiki.wiki.names import title_key
+from daywiki.wiki.phrases import fingerprint, letters_of, redacted
+from daywiki.wiki.text import TextFile, fold
+from daywiki.wiki.values import LABEL_LENGTH, Head, Passage, article_path
+from daywiki.wiki.wiki import COMPILE_LOG_PATH, INDEX_PATH, Wiki
+
+_SHORTEST = 3
+_STRUCTURE = "daily knowledge concepts connections title sources session history redacted"
+
+
+def plan_forget_phrase(wiki: Wiki, phrase: str) -> ChangeSet:
+    _refuse_unfit(wiki, phrase)
+    changes = ChangeSet(wiki, "forget")
+
+    def cleaned(path: str) -> bytes:
+        return TextFile(changes.read(path) or b"", path).rewritten(lambda x: redacted(x, phrase))
+
+    renamed: dict[str, Passage] = {}
+    for log in wiki.log_heads.values():
+        if (data := cleaned(log.path)) != wiki.read(log.path):
+            renamed |= rewrite_log(changes, log.id, data, list(wiki.log(log.id).passages()))
+    for head in wiki.heads.values():
+        if (data := cleaned(head.path)) != wiki.read(head.path):
+            changes.respell(head.id, data)
+            _keep_marks(changes, head)
+    for path in (INDEX_PATH, COMPILE_LOG_PATH):
+        if wiki.read(path):
+            changes.write(path, cleaned(path))
+    changes.notes += _paraphrases(changes, renamed)
+    follow_passages(changes, renamed)
+    scrub_copies(changes, lambda text: redacted(text, phrase) != text)
+    _move_files(changes, phrase)
+    if changes.changes:
+        changes.record(forgotten=[fingerprint(phrase)])
+        with_ids_changed(changes, lambda article_id: redacted(article_id, phrase))
+    return changes
+
+
+def _refuse_unfit(wiki: Wiki, phrase: str) -> None:
+    letters = letters_of(phrase)
+    if len(letters) < (_SHORTEST if letters.isascii() else 2) or letters in _STRUCTURE.split():
+        raise DaywikiError("That phrase would match too much. Give more of it.")
+    for path in (*wiki.listing.logs, *wiki.listing.attachments):
+        if redacted(path, phrase) != path:
+            raise DaywikiError(f"The phrase is part of the name {path}. Rename that file first.")
+
+
+def _keep_marks(changes: ChangeSet, old: Head) -> None:
+    """A summary of the compiler's stays the compiler's."""
+    new, marks = changes.article(old.id).head, changes.ledger.marks(old.id)
+    pairs = [
+        (mark("summary", old.summary), mark("summary", new.summary)),
+        (mark("name", title_key(old.title)), mark("name", title_key(new.title))),
+    ]
+    if added := [after for before, after in pairs if before != after and before in marks]:
+        changes.record(articles={old.id: Written(marks=added)})
+
+
+def _paraphrases(changes: ChangeSet, renamed: dict[str, Passage]) -> list[str]:
+    labels = {key[:LABEL_LENGTH] for key in renamed}
+    citing = [
+        article_id
+        for article_id in changes.article_ids()
+        if any(label[:LABEL_LENGTH] in labels for label in changes.article(article_id).citations)
+    ]
+    note = "These articles cite a passage with the phrase, and may say it in other words: "
+    return [note + ", ".join(citing)] if citing else []
+
+
+def _move_files(changes: ChangeSet, phrase: str) -> None:
+    """Links to them have been rewritten alike, as part of the text."""
+    ids = changes.article_ids()
+    taken = set(map(fold, ids))
+    for old_id in ids:
+        if (new_id := redacted(old_id, phrase)) != old_id:
+            if fold(new_id) in taken:
+                raise DaywikiError(
+                    f"{old_id} would become {new_id}, which exists. Merge them first."
+                )
+            taken.add(fold(new_id))
+            changes.write(article_path(new_id), changes.read(article_path(old_id)))
+            changes.write(article_path(old_id), None)

@@ -1,0 +1,108 @@
+"""The git repository that a wiki is in. Paths start at the wiki, which may be a subfolder."""
+
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+from daywiki.errors import DaywikiError
+from daywiki.wiki.text import shorten
+
+
+class Repository:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        if self._try("rev-parse", "--git-dir") is None:
+            raise DaywikiError(f"{root} is in no git repository. Run `git init` there first.")
+
+    def revision(self, name: str) -> str:
+        """The id of a commit. Before the first commit, HEAD is the empty tree."""
+        found = self._try("rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}")
+        if found is None and name != "HEAD":
+            raise DaywikiError(f"git knows no revision {name!r}.")
+        return found.decode().strip() if found else self._empty_tree()
+
+    def span(self, name: str) -> tuple[str, str | None]:
+        """From where to where, as `git diff` reads `name`. None is the working tree."""
+        if name.endswith("^!"):
+            commit = self.revision(name[:-2])
+            return self.parent(commit), commit
+        for dots in ("...", ".."):
+            if dots in name:
+                start, end = (self.revision(part or "HEAD") for part in name.split(dots, 1))
+                if dots == "...":
+                    start = self._run("merge-base", start, end).decode().strip()
+                return start, end
+        return self.revision(name), None
+
+    def parent(self, commit: str) -> str:
+        found = self._try("rev-parse", "--verify", "-q", f"{commit}^")
+        return found.decode().strip() if found else self._empty_tree()
+
+    def changed(self, start: str, end: str | None, folder: str) -> list[str]:
+        ends = [start, end] if end else [start]
+        options = ("--name-only", "--no-renames", "--relative", "-z")
+        paths = _paths(self._run("diff", *options, *ends, "--", folder))
+        if end is None:
+            paths += _paths(self._run("ls-files", "-z", "-o", "--exclude-standard", "--", folder))
+        return sorted(set(paths))
+
+    def read(self, revision: str, paths: list[str]) -> dict[str, bytes]:
+        """Those of the files that the revision has."""
+        paths = [path for path in paths if path.isprintable()]
+        names = "".join(f"{revision}:./{path}\n" for path in paths)
+        output, position, files = self._run("cat-file", "--batch", stdin=names), 0, {}
+        for path in paths:
+            header = output[position : output.index(b"\n", position)]
+            position += len(header) + 1
+            if not header.endswith(b" missing"):
+                size = int(header.rpartition(b" ")[2])
+                files[path] = output[position : position + size]
+                position += size + 1
+        return files
+
+    def commit_that_added(self, text: str, path: str) -> str | None:
+        """The earliest commit with `text` in this file."""
+        found = self._try("log", "--format=%H", f"-S{text}", "--", path)
+        return found.decode().split()[-1] if found else None
+
+    def check_can_commit(self) -> None:
+        self._run("var", "GIT_COMMITTER_IDENT")
+        if self._try("rev-parse", "--verify", "-q", "MERGE_HEAD") is not None:
+            raise DaywikiError("A git merge is under way. Finish it before you use --commit.")
+
+    def commit(self, paths: Iterable[str], message: str) -> None:
+        """These files alone, less those that git ignores. Whatever else is staged stays so."""
+        wanted = set(paths)
+        folders = sorted({path.partition("/")[0] for path in wanted})
+        listed = self._run("ls-files", "-z", "-c", "-o", "--exclude-standard", "--", *folders)
+        if names := "\0".join(sorted(wanted.intersection(_paths(listed)))):
+            from_input = ("--pathspec-from-file=-", "--pathspec-file-nul")
+            self._run("add", *from_input, stdin=names)
+            self._run("commit", "-q", "--only", "-m", message, *from_input, stdin=names)
+
+    def _empty_tree(self) -> str:
+        return self._run("hash-object", "-t", "tree", "--stdin").decode().strip()
+
+    def _try(self, *arguments: str) -> bytes | None:
+        finished = self._call(arguments, "")
+        return None if finished.returncode else finished.stdout
+
+    def _run(self, *arguments: str, stdin: str = "") -> bytes:
+        finished = self._call(arguments, stdin)
+        if finished.returncode:
+            said = (finished.stderr or finished.stdout).decode(errors="replace")
+            raise DaywikiError(f"git {arguments[0]} failed: {shorten(said, 400)}")
+        return finished.stdout
+
+    def _call(self, arguments: Iterable[str], stdin: str) -> subprocess.CompletedProcess[bytes]:
+        command = ["git", "--literal-pathspecs", "--no-optional-locks", *arguments]
+        try:
+            return subprocess.run(
+                command, cwd=self._root, input=stdin.encode(), capture_output=True
+            )
+        except FileNotFoundError:
+            raise DaywikiError("This needs git, which is not on the PATH.") from None
+
+
+def _paths(output: bytes) -> list[str]:
+    return output.decode(errors="replace").split("\0")[:-1]

@@ -1,0 +1,149 @@
+"""Moves all of one article into another, line for line."""
+
+import re
+from collections import defaultdict
+from itertools import count
+
+from daywiki.errors import DaywikiError
+from daywiki.upkeep.changeset import ChangeSet
+from daywiki.upkeep.moving import leave_redirect, named_article
+from daywiki.upkeep.relinking import follow_moves, pinned_links
+from daywiki.wiki.articles import read_article
+from daywiki.wiki.editor import ArticleEditor
+from daywiki.wiki.markdown import outer_units, parse_document
+from daywiki.wiki.names import title_key
+from daywiki.wiki.privacy import is_withheld
+from daywiki.wiki.resolver import Target
+from daywiki.wiki.text import decode, fold
+from daywiki.wiki.values import DETAILS, Article, Block, Head, is_listing
+from daywiki.wiki.wiki import Wiki
+from daywiki.wiki.writing import literal, wikilink
+
+_JOINED_KEYS = {"title", "aliases", "tags", "sources", "connects", "created", "updated", "status"}
+
+
+def plan_merge(wiki: Wiki, name: str, into: str) -> ChangeSet:
+    old, kept = named_article(wiki, name), named_article(wiki, into)
+    _refuse_unfit(wiki, old, kept)
+    changes = ChangeSet(wiki, "move")
+    ends = Target("article", old.id), Target("article", kept.id)
+    with changes.editing(old.id):  # closes open fences
+        pass
+    text = decode(pinned_links(changes.read(old.path) or b"", wiki.resolver, *ends))
+    text = _with_free_labels(text, decode(wiki.read(kept.path) or b""), wiki)
+    with changes.editing(kept.id) as editor:
+        _move_text(text, old, editor, wiki)
+        _join_fields(old, editor)
+    leave_redirect(changes, old, kept.id, parse_document(text).frontmatter.lines_but(_JOINED_KEYS))
+    follow_moves(changes, {old.id: kept.id})
+    changes.renew_index()
+    changes.log(f"merge | {literal(old.title)}", [f"- Into: {wikilink(kept.id)}"])
+    return changes
+
+
+def _refuse_unfit(wiki: Wiki, old: Head, kept: Head) -> None:
+    if old.id == kept.id:
+        raise DaywikiError(f"Both names mean {old.id}.")
+    if old.problems:
+        raise DaywikiError(f"{old.path}: {old.problems[0]}")
+    site = wiki.settings.site
+    if is_withheld(old, site) and not is_withheld(kept, site):
+        raise DaywikiError(
+            f"{old.id} is private or a draft and {kept.id} is not, so a public site would show "
+            "its text. Give both the same standing first."
+        )
+
+
+def _footnotes(text: str) -> dict[str, list[str]]:
+    document = parse_document(text)
+    notes = (unit for unit in outer_units(document) if unit.kind == "footnote")
+    return {unit.tokens[0].meta["label"]: document.lines[unit.start : unit.end] for unit in notes}
+
+
+def _with_free_labels(text: str, other_text: str, wiki: Wiki) -> str:
+    """A footnote gets another label where the other article has a different one by that label."""
+    own, others = _footnotes(text), _footnotes(other_text)
+    citations, taken = read_article("", text).citations, {*own, *others}
+    for label in (label for label in own if others.get(label, own[label]) != own[label]):
+        log = wiki.resolver.find(citations[label].log) if label in citations else None
+        passages = wiki.log(log.id).passages() if log and log.kind == "log" else ()
+        full = next((p.id for p in passages if p.id.startswith(label)), label.ljust(16, "0"))
+        longer = [full[:length] for length in range(len(label) + 1, 17)] if log else []
+        numbered = (f"{label}-{number}" for number in count(2))
+        free = next((x for x in longer if x not in taken), "") or next(
+            x for x in numbered if x not in taken
+        )
+        taken.add(free)
+        text = re.sub(rf"(?<!\\)\[\^{re.escape(label)}\]", f"[^{free}]".replace("\\", r"\\"), text)
+    return text
+
+
+def _move_text(text: str, old: Head, editor: ArticleEditor, wiki: Wiki) -> None:
+    """Each section goes to the end of its namesake. A block that both have is cited for both."""
+    article, lines = read_article(old.id, text), text.split("\n")
+    document = parse_document(text)
+    left_behind = set(range(document.frontmatter.end))
+    for unit in outer_units(document):
+        if unit.kind == "footnote":
+            left_behind.update(range(unit.start, unit.end))
+    twins = {_sameness(block, wiki): block for block in editor.article.blocks}
+    moved: dict[str, list[Block]] = defaultdict(list)
+    for block in article.blocks:
+        twin = twins.get(_sameness(block, wiki))
+        is_self_link = not block.is_claim and _sameness(block, wiki)[1] == editor.article.head.id
+        if twin:
+            editor.cite(twin, block.cites)
+        if twin or is_self_link:
+            left_behind.update(range(block.start, block.end))
+        else:
+            moved[block.section].append(block)
+    has_lead = any(block.is_claim and not block.section for block in editor.article.blocks)
+    for section, numbers in _sections(article, len(lines)).items():
+        body = "\n".join(lines[n] for n in numbers if n not in left_behind).strip("\n")
+        if body.strip():
+            editor.transplant(section or DETAILS * has_lead, body, moved[section])
+    known = _footnotes(decode(wiki.read(editor.article.head.path) or b""))
+    editor.add_footnotes([note for label, note in _footnotes(text).items() if label not in known])
+
+
+def _sameness(block: Block, wiki: Wiki) -> tuple[str, str]:
+    """A line that only lists a file is the same as another for that file, in any spelling."""
+    if is_listing(block.section) and len(block.links) == 1:
+        target = wiki.resolver.find(block.links[0].name)
+        note = block.text.partition("]]")[2].strip()
+        return fold(f"{block.section} {note}"), target.id if target else block.statement
+    return ("claim" if block.is_claim else fold(block.section)), block.statement
+
+
+def _sections(article: Article, length: int) -> dict[str, list[int]]:
+    """The line numbers below each second-level heading, and below none."""
+    headings = {heading.start: heading for heading in article.headings}
+    sections: dict[str, list[int]] = defaultdict(list)
+    current, resume = "", 0
+    for number in range(length):
+        heading = headings.get(number)
+        if heading and (
+            heading.level == 2 or (heading.level == 1 and heading == article.headings[0])
+        ):
+            current, resume = heading.text if heading.level == 2 else current, heading.end
+        elif number >= resume:
+            sections[current].append(number)
+    return sections
+
+
+def _join_fields(old: Head, editor: ArticleEditor) -> None:
+    kept, fields = editor.article.head, editor.frontmatter
+    pairs = {
+        "aliases": ([old.title, *old.aliases], [kept.title, *kept.aliases]),
+        "tags": (old.tags, kept.tags),
+        "sources": (old.sources, kept.sources),
+        "connects": (old.connects * (kept.kind == "connection"), kept.connects),
+    }
+    for key, (theirs, ours) in pairs.items():
+        known = {title_key(item.removesuffix(".md")) for item in ours}
+        if added := [x for x in theirs if title_key(x.removesuffix(".md")) not in known]:
+            editor.change_fields(fields.with_items(key, added))
+    if old.created and old.created < (kept.created or old.created.max):
+        editor.change_fields(fields.with_text("created", str(old.created)))
+    if old.updated and old.updated > (kept.updated or old.updated.min):
+        editor.change_fields(fields.with_text("updated", str(old.updated)))

@@ -1,0 +1,61 @@
+"""Gives an article another title, and the file name that goes with it."""
+
+import posixpath
+
+from daywiki.errors import DaywikiError
+from daywiki.upkeep.changeset import ChangeSet
+from daywiki.upkeep.moving import leave_redirect, named_article
+from daywiki.upkeep.relinking import follow_moves
+from daywiki.wiki.ledger import Written, mark
+from daywiki.wiki.names import slug, title_key
+from daywiki.wiki.privacy import is_listed
+from daywiki.wiki.resolver import Target
+from daywiki.wiki.text import fold, one_line
+from daywiki.wiki.values import Head, article_path
+from daywiki.wiki.wiki import Wiki
+from daywiki.wiki.writing import literal, wikilink
+
+
+def plan_rename(wiki: Wiki, name: str, title: str) -> ChangeSet:
+    old, title = named_article(wiki, name), "".join(filter(str.isprintable, one_line(title)))
+    if not title:
+        raise DaywikiError("The new title is empty.")
+    new_id = _new_id(wiki, old, title)
+    changes = ChangeSet(wiki, "move")
+    if title == old.title and new_id == old.id:
+        return changes
+    with changes.editing(old.id) as editor:
+        editor.change_fields(editor.frontmatter.with_text("title", title))
+        editor.retitle(literal(title))
+        if title_key(old.title) not in map(title_key, [title, *old.aliases]):
+            editor.change_fields(editor.frontmatter.with_items("aliases", [old.title]))
+        if is_listed(old.id, wiki.settings.site) and not is_listed(new_id, wiki.settings.site):
+            editor.change_fields(editor.frontmatter.with_text("private", "true"))
+            changes.notes.append(
+                "site.private does not name the new file, so it is marked private."
+            )
+    if new_id != old.id:
+        changes.write(article_path(new_id), changes.read(old.path))
+        leave_redirect(changes, old, new_id, [])
+        follow_moves(changes, {old.id: new_id})
+    changes.record(articles={new_id: Written(marks=[mark("name", title_key(title))])})
+    changes.renew_index({old.id: new_id})
+    changes.log(f"rename | {literal(old.title)}", [f"- Now: {wikilink(new_id)}"])
+    return changes
+
+
+def _new_id(wiki: Wiki, old: Head, title: str) -> str:
+    """The redirect that an earlier rename left is free to take back."""
+    itself = Target("article", old.id)
+    others = [head for head in wiki.heads.values() if wiki.resolver.resolve(head.id) != itself]
+    for other in (head for head in others if not head.redirect):
+        if title_key(title) in map(title_key, [other.title, *other.aliases]):
+            raise DaywikiError(
+                f"{other.id} has that title or alias. "
+                f"To make them one, run `daywiki merge {old.id} {other.id}`."
+            )
+    stem = posixpath.join(posixpath.dirname(old.id), slug(title))
+    taken = {fold(other.id) for other in others}
+    ids = (stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 3)))
+    free = next(key for key in ids if fold(key) not in taken)
+    return old.id if fold(free) == fold(old.id) else free

@@ -1,0 +1,153 @@
+"""Tells what happened to each claim between two versions of an article."""
+
+import datetime
+from collections.abc import Iterator, Set
+from difflib import SequenceMatcher
+from typing import Literal, NamedTuple
+
+from daywiki.compile.dating import block_span
+from daywiki.search.terms import terms
+from daywiki.wiki.articles import parse_blocks
+from daywiki.wiki.values import DISPUTED, Article, Block
+from daywiki.wiki.wiki import Wiki
+
+Kind = Literal["added", "reworded", "superseded", "disputed", "confirmed", "history", "removed"]
+
+_ALIKE = 0.4
+
+
+class Claim(NamedTuple):
+    block: Block
+    """As it stands in the file."""
+    said: Block
+    """The same, or for a line of History the claim in it."""
+
+    @classmethod
+    def of(cls, block: Block) -> "Claim":
+        text = block.text.partition(":")[2].strip() if block.period else ""
+        inner = parse_blocks("- " + text.replace("\n", "\n  ")) if text else [block]
+        return cls(block, inner[0])
+
+
+class Difference(NamedTuple):
+    kind: Kind
+    new: Claim | None
+    old: Claim | None = None
+    """A superseded or disputed claim as it stands now; any other as it stood."""
+    origin: Block | None = None
+    """Where a superseded claim stood."""
+
+    @property
+    def shown(self) -> Claim:
+        claim = self.new or self.old
+        assert claim
+        return claim
+
+    @property
+    def added_cites(self) -> list[str]:
+        kept = self.old.block.cites if self.old and self.kind in ("reworded", "confirmed") else []
+        return [x for x in (self.new.block.cites if self.new else []) if x not in kept]
+
+
+def differences(old: Article, new: Article, moved: Set[str], wiki: Wiki) -> list[Difference]:
+    """`moved` are the statements that only went from one article to another."""
+    before, after = ({b.statement: b for b in a.blocks} for a in (old, new))
+    gone = [b for b in old.claims() if b.statement not in after and b.statement not in moved]
+    fresh = [
+        Claim.of(block)
+        for block in new.blocks
+        if (block.is_claim or block.period) and block.statement not in before
+        if block.statement not in moved
+    ]
+    beside = _beside(old, new)
+    found = list(_superseded(fresh, gone, beside, new, wiki))
+    gone = [block for block in gone if all(block != item.origin for item in found)]
+    placed = [item.new for item in found] + [item.old for item in found if item.origin]
+    for claim in (claim for claim in fresh if claim not in placed):
+        if all(claim != item.old for item in found) and claim.block.period:
+            found.append(Difference("history", claim))
+        elif claim.block.disputes:
+            found.append(Difference("disputed", claim, Claim.of(contested_by(claim.block, new))))
+        elif earlier := next((b for b in gone if _is_reworded(b, claim.block, beside)), None):
+            gone.remove(earlier)
+            found.append(Difference("reworded", claim, Claim.of(earlier)))
+        else:
+            found.append(Difference("added", claim))
+    for block in new.claims():
+        if block.statement in before and set(block.cites) - set(before[block.statement].cites):
+            found.append(
+                Difference("confirmed", Claim.of(block), Claim.of(before[block.statement]))
+            )
+    found.sort(key=lambda item: item.shown.block.start)
+    return found + [Difference("removed", None, Claim.of(block)) for block in gone]
+
+
+def contested_by(dispute: Block, article: Article) -> Block:
+    above = [block for block in article.claims() if block.start < dispute.start]
+    marks = {block.end for block in above if block.plain == DISPUTED}
+    others = (b for b in reversed(above) if not b.disputes and b.start - 1 not in marks)
+    return next(others, dispute)
+
+
+def _beside(old: Article, new: Article) -> set[tuple[str, str]]:
+    """Pairs of an old and a new statement that stand in the same place."""
+    olds, news = ([block.statement for block in a.claims()] for a in (old, new))
+    return {
+        (one, other)
+        for tag, i, j, k, m in SequenceMatcher(None, olds, news, autojunk=False).get_opcodes()
+        if tag == "replace"
+        for one in olds[i:j]
+        for other in news[k:m]
+    }
+
+
+def _superseded(
+    fresh: list[Claim], gone: list[Block], beside: set[tuple[str, str]], new: Article, wiki: Wiki
+) -> Iterator[Difference]:
+    """Pairs each new line of History with what began on the day that it ended, likeliest first."""
+    past = [claim for claim in fresh if claim.block.period]
+    origins = [next((b for b in gone if _became(b, claim)), None) for claim in past]
+    began = [_first_day(claim.block, new, wiki) for claim in fresh]
+    offers = []
+    for number, (claim, origin) in enumerate(zip(past, origins, strict=True)):
+        for other, successor in enumerate(fresh):
+            is_near = origin and (origin.statement, successor.block.statement) in beside
+            is_next = claim.block.period and claim.block.period[1] == began[other]
+            is_later = not successor.block.period or successor.block.start > claim.block.start
+            if is_next and is_later and not successor.block.disputes:
+                offers.append(
+                    (_likeness(claim.said, successor.said) + bool(is_near), number, other)
+                )
+    successors: dict[int, int] = {}
+    for score, number, other in sorted(offers, reverse=True):
+        if score > _ALIKE / 2 and number not in successors and other not in successors.values():
+            successors[number] = other
+    for number, (claim, origin) in enumerate(zip(past, origins, strict=True)):
+        if origin or number in successors:
+            heir = fresh[successors[number]] if number in successors else None
+            yield Difference("superseded", heir, claim, origin)
+
+
+def _became(block: Block, past: Claim) -> bool:
+    return block.hash == past.said.hash or _keeps_cites(block, past.block)
+
+
+def _is_reworded(old: Block, new: Block, beside: set[tuple[str, str]]) -> bool:
+    is_near = (old.statement, new.statement) in beside
+    likeness = _likeness(old, new)
+    return (is_near and likeness > _ALIKE) or (
+        _keeps_cites(old, new) and (is_near or likeness > _ALIKE)
+    )
+
+
+def _keeps_cites(old: Block, new: Block) -> bool:
+    return bool(old.cites) and new.cites[: len(old.cites)] == old.cites
+
+
+def _first_day(block: Block, article: Article, wiki: Wiki) -> datetime.date | None:
+    span = block_span(block, article, wiki)
+    return block.period[0] if block.period else span[0].date if span else None
+
+
+def _likeness(one: Block, other: Block) -> float:
+    return SequenceMatcher(None, terms(one.plain), terms(other.plain), autojunk=False).ratio()

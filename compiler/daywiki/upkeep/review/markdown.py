@@ -1,0 +1,55 @@
+"""A review as Markdown, for a pull request. Whatever came from a log or a model is text."""
+
+import re
+from collections.abc import Iterator
+
+from daywiki.upkeep.review.report import ArticleChange, ClaimChange, Quote, Review
+from daywiki.upkeep.review.wording import article_note, log_note, readable, tally
+from daywiki.wiki.articles import parse_blocks
+from daywiki.wiki.text import printable
+from daywiki.wiki.writing import literal
+
+
+def as_markdown(review: Review) -> str:
+    lines = ["## Changes in knowledge", "", f"{tally(review)}.", ""]
+    lines += [f"- {_text(log.log)}: {_text(log_note(log))}" for log in review.logs]
+    for article in review.articles:
+        lines += _article(article)
+    if review.rejected:
+        lines += ["", "### Rejected edits", ""]
+        for edit in review.rejected:
+            lines += [f"- {_text(edit.article)}, {edit.op}: {_text(edit.text)}", ""]
+            lines += [f"  *Reason:* {_text(edit.reason)}", ""]
+    return re.sub(r"\n{3,}(?! )", "\n\n", "\n".join(lines)).strip() + "\n"
+
+
+def _article(article: ArticleChange) -> Iterator[str]:
+    yield from ("", f"### {_text(article.title)}", "", _text(article_note(article)), "")
+    if article.summary:
+        yield from (f"*Summary:* {_text(article.summary)}", "")
+    for change in article.changes:
+        yield from _change(change)
+
+
+def _change(change: ClaimChange) -> Iterator[str]:
+    yield from _claim(f"- **{change.kind.capitalize()}:**", change.text, change.quotes)
+    if change.old_text:
+        label = "Against" if change.kind == "disputed" else "Was"
+        quotes = [] if change.kind == "reworded" else change.old_quotes
+        yield from _claim(f"  *{label}:*", change.old_text, quotes)
+
+
+def _claim(label: str, markdown: str, quotes: list[Quote]) -> Iterator[str]:
+    words = printable(readable(markdown))
+    if any(block.kind in ("code", "table") for block in parse_blocks(markdown)):
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", words))])
+        yield from (label, "", *(f"  {line}" for line in [fence, *words.split("\n"), fence]), "")
+    else:
+        yield from (f"{label} {_text(words)}".rstrip(), "")
+    for quote in quotes:
+        yield from (f"  > “{_text(quote.quote)}” {_text(f'{quote.log} {quote.time}')}", "")
+
+
+def _text(words: str) -> str:
+    """A word joiner keeps a forge from reading `@name` as a mention."""
+    return literal(printable(words).replace("@", "@\u2060"))

@@ -1,0 +1,115 @@
+"""Finds a phrase however it is spelled, also when only its fingerprint is known.
+
+Only letters and digits count, so case, accents, wrapping, escapes and the hyphens of a file name
+make no difference.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Set
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from daywiki.wiki.text import digest
+from daywiki.wiki.values import Entry, Log, Passage
+
+REDACTED = "REDACTED"
+"""Safe in Markdown, YAML, JSON and a file name."""
+
+_WHOLE_WORDS_BELOW = 8
+"""A shorter phrase is not looked for inside a longer word."""
+_BREAK = re.compile(r"\n\s*\n|\n\s*(?:[-+*#|]|\d+\.)\s|\]\]|\[\[|\[\^|.{12}", re.DOTALL)
+
+
+def letters_of(text: str) -> str:
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", text).casefold())
+
+
+def fingerprint(phrase: str) -> str:
+    letters = letters_of(phrase)
+    return f"{len(letters)}:{digest(letters)}"
+
+
+def redacted(text: str, phrase: str) -> str:
+    wanted = letters_of(phrase)
+    if wanted not in letters_of(text):
+        return text
+    letters, positions = _letters(text)
+    spans = (match.span() for match in re.finditer(f"(?=({re.escape(wanted)}))", letters))
+    found = _in_text(((start, start + len(wanted)) for start, _ in spans), text, positions)
+    return _replaced(text, (_with_edges(span, text, phrase) for span in found))
+
+
+def without_forgotten(log: Log, fingerprints: Set[str]) -> Log:
+    """The log as a compile may see it. Its ids stay as they are."""
+    lengths = {int(item.partition(":")[0]) for item in fingerprints}
+
+    def clean(text: str) -> str:
+        letters, positions = _letters(text)
+        spans = (
+            (start, start + length)
+            for start in range(len(letters))
+            for length in lengths
+            if f"{length}:{digest(letters[start : start + length])}" in fingerprints
+        )
+        return _replaced(text, _in_text(spans, text, positions))
+
+    def passage(p: Passage) -> Passage:
+        return replace(p, text=clean(p.text), label=clean(p.label), under=clean(p.under))
+
+    def entry(e: Entry) -> Entry:
+        return replace(e, title=clean(e.title), passages=list(map(passage, e.passages)))
+
+    return replace(log, entries=list(map(entry, log.entries))) if lengths else log
+
+
+def _letters(text: str) -> tuple[str, list[int]]:
+    """The letters and digits, and where in `text` each stands."""
+    kept = [(letter, n) for n, character in enumerate(text) for letter in _letters_in(character)]
+    return "".join(letter for letter, _ in kept), [position for _, position in kept]
+
+
+_letters_in = lru_cache(maxsize=20_000)(letters_of)
+
+
+def _in_text(
+    spans: Iterable[tuple[int, int]], text: str, positions: list[int]
+) -> Iterator[tuple[int, int]]:
+    """Those spans of letters that are one stretch of text, and no mere part of a word."""
+    for first, last in spans:
+        start, end = positions[first], positions[last - 1] + 1
+        while text[end : end + 1] and unicodedata.combining(text[end]):
+            end += 1
+        is_broken = any(map(_BREAK.search, re.findall(r"[\W_]{2,}", text[start:end])))
+        is_inside = _joins(text[start - 1 : start], text[start]) or _joins(
+            text[end - 1], text[end : end + 1]
+        )
+        if not is_broken and not (is_inside and last - first < _WHOLE_WORDS_BELOW):
+            yield start, end
+
+
+def _joins(left: str, right: str) -> bool:
+    """Scripts without spaces have no word edges to respect."""
+    pair = left + right
+    is_spaced = all(unicodedata.east_asian_width(character) != "W" for character in pair)
+    return len(pair) == 2 and pair.isalnum() and is_spaced
+
+
+def _with_edges(span: tuple[int, int], text: str, phrase: str) -> tuple[int, int]:
+    """Takes in the signs that the phrase itself begins or ends with, such as a password's."""
+    start, end = span
+    parts = re.split(r"[^\W_]", phrase.strip())
+    return (
+        start - len(parts[0]) * text.endswith(parts[0], 0, start),
+        end + len(parts[-1]) * text.startswith(parts[-1], end),
+    )
+
+
+def _replaced(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    parts, position = [], 0
+    for start, end in spans:
+        if start >= position:
+            parts += [text[position:start], REDACTED]
+        position = max(position, end)
+    return "".join([*parts, text[position:]])
