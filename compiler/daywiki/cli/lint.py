@@ -1,0 +1,73 @@
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from daywiki.cli.common import counted, json_option, open_wiki, print_json, say
+from daywiki.cli.model_flags import model_flags
+from daywiki.upkeep.lint.report import terminal_lines, write_report
+from daywiki.upkeep.lint.run import RULE_NAMES, LintOptions, LintReport, lint_wiki
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
+
+
+@click.command("lint")
+@click.option("--structural-only", is_flag=True, help="Leave out contradictions, and ask no model.")
+@click.option("--fix", is_flag=True, help="Mend what is safe to mend, git conflicts included.")
+@click.option("--report", "to_file", is_flag=True, help="Write all findings to reports/.")
+@click.option(
+    "--rule",
+    "rules",
+    multiple=True,
+    type=click.Choice(RULE_NAMES),
+    metavar="NAME",
+    help="Only this rule, with all its findings. May be repeated.",
+)
+@model_flags
+@json_option
+def lint_command(to_file: bool, as_json: bool, **flags: Any) -> None:
+    """Check the wiki's health. Exits with 1 if it finds errors.
+
+    Example: daywiki lint --structural-only --fix
+    """
+    wiki, options = open_wiki(), LintOptions(**flags)
+    with _collecting_rarely():
+        report = lint_wiki(wiki, options, say)
+    if to_file:
+        report.report = write_report(wiki, report)
+    if as_json:
+        print_json(report)
+    else:
+        click.echo("\n".join(terminal_lines(report, in_full=bool(options.rules))))
+    _say_the_rest(report)
+    has_errors = any(finding.severity == "error" for finding in report.findings)
+    is_pending = report.stopped in ("cap", "answer")
+    click.get_current_context().exit(3 if is_pending else int(has_errors or bool(report.stopped)))
+
+
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Parsing makes many objects and few cycles, and the collector would go over them in vain."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+def _say_the_rest(report: LintReport) -> None:
+    if report.requests:
+        price = "" if report.cost_usd is None else f", ${report.cost_usd:.2f}"
+        say(f"Compared claims in {counted(report.requests, 'request')}{price}.")
+    if report.report:
+        say(f"Wrote {report.report}.")
+    left = f"{counted(report.pending_pairs, 'pair')} of claims still to compare"
+    if report.stopped == "error":
+        say(f"Error: {report.message} With --structural-only, lint needs no model.")
+    elif report.stopped == "cap":
+        say(f"Stopped with {left}. {report.message} Run the command again to go on.")
+    elif report.stopped:
+        say(f"{report.message}\n({left})")

@@ -1,0 +1,58 @@
+"""Git's conflict markers, in the styles `merge`, `diff3` and `zdiff3`."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from daywiki.wiki.text import Splice
+
+Side = Literal["ours", "base", "theirs"]
+
+_MARKER = re.compile(r"(<{7}|\|{7}|>{7})( .*)?|={7}")
+
+
+class Conflict(NamedTuple):
+    start: int
+    end: int
+    opening: str
+    closing: str
+    ours: list[str]
+    base: list[str] | None
+    """The default style does not show it."""
+    theirs: list[str]
+
+    def replaced_by(self, lines: list[str]) -> Splice:
+        return Splice(self.start, self.end, lines)
+
+    def around(self, ours: list[str], theirs: list[str]) -> list[str]:
+        """Other lines between the same markers."""
+        return [self.opening, *ours, "=======", *theirs, self.closing]
+
+
+def find_conflicts(lines: Sequence[str]) -> list[Conflict]:
+    conflicts = []
+    start = base = middle = None
+    for number, line in enumerate(lines):
+        sign = line[0] if _MARKER.fullmatch(line) else ""
+        if sign == "<":
+            start, base, middle = number, None, None
+        elif sign == "|" and base is None and middle is None:
+            base = number
+        elif sign == "=" and middle is None:
+            middle = number
+        elif sign == ">" and start is not None and middle is not None:
+            ours, theirs = list(lines[start + 1 : base or middle]), list(lines[middle + 1 : number])
+            shown = list(lines[base + 1 : middle]) if base else None
+            conflicts.append(Conflict(start, number + 1, lines[start], line, ours, shown, theirs))
+            start = None
+    return conflicts
+
+
+def side_of(lines: Sequence[str], side: Side) -> list[str]:
+    """The lines as they would be if each conflict were decided for that side."""
+    result: list[str] = []
+    position = 0
+    for conflict in find_conflicts(lines):
+        result += [*lines[position : conflict.start], *(getattr(conflict, side) or ())]
+        position = conflict.end
+    return [*result, *lines[position:]]

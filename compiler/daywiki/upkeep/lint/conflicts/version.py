@@ -1,0 +1,118 @@
+"""One side of a conflicted article, cut into the pieces that are merged."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Literal
+
+from daywiki.wiki.articles import read_article
+from daywiki.wiki.frontmatter import Frontmatter
+from daywiki.wiki.names import title_key
+from daywiki.wiki.text import fold, one_line
+from daywiki.wiki.values import Block, Heading, is_listing
+
+PieceKind = Literal["block", "title", "section", "footnote", "other"]
+
+_CITATION_MARK = re.compile(r" ?\[\^[0-9a-f]{8,16}\]")
+
+
+class Undecidable(Exception):
+    """A person has to choose."""
+
+
+@dataclass
+class Piece:
+    kind: PieceKind
+    key: str
+    """The same for a piece on every side, and for no two pieces of one side."""
+    start: int
+    lines: list[str]
+    block: Block | None = None
+    section: str = ""
+    above: str = ""
+    """The key of the piece above it."""
+    blanks_above: list[str] = field(default_factory=list)
+
+    @property
+    def words(self) -> str:
+        return one_line(_CITATION_MARK.sub("", "\n".join(self.lines)))
+
+    @property
+    def cites(self) -> list[str]:
+        return self.block.cites if self.block else []
+
+
+class Version:
+    def __init__(self, article_id: str, lines: list[str]) -> None:
+        self.lines = lines
+        self.fields = Frontmatter(lines)
+        self.article = read_article(article_id, readable(lines))
+        self.pieces: dict[str, Piece] = {}
+        self.sections: dict[str, list[Piece]] = {"": []}
+        """By the key of the heading, which is no member. The lead has an empty key."""
+        self.footnotes: list[Piece] = []
+        occurrences: Counter[str] = Counter()
+        section, above, end = "", "", self.fields.end
+        for piece in sorted(self._cut(), key=lambda piece: piece.start):
+            occurrences[piece.key] += 1
+            piece.key = f"{piece.key} {occurrences[piece.key]}"
+            piece.section, piece.above = section, above
+            piece.blanks_above = lines[end : piece.start]
+            self.pieces[piece.key] = piece
+            above, end = piece.key, piece.start + len(piece.lines)
+            if piece.kind == "section":
+                section = piece.key
+                self.sections[section] = []
+            else:
+                (self.footnotes if piece.kind == "footnote" else self.sections[section]).append(
+                    piece
+                )
+
+    def first_log(self, piece: Piece) -> str:
+        """The name of the first log that it cites or lists, or an empty string."""
+        citations = self.article.citations
+        names = [citations[label].log for label in piece.cites if label in citations]
+        if piece.block and is_listing(piece.block.section):
+            names += [link.name for link in piece.block.links if link.name.startswith("daily/")]
+        return min((name.rpartition("/")[2] for name in names), default="")
+
+    def _cut(self) -> Iterator[Piece]:
+        article, lines = self.article, self.lines
+        pieces = [
+            *(Piece("block", _key(b), b.start, lines[b.start : b.end], b) for b in article.blocks),
+            *(_heading(heading, lines) for heading in article.headings),
+            *(
+                Piece("footnote", f"footnote {label}", note.start, lines[note.start : note.end])
+                for label, note in article.citations.items()
+            ),
+        ]
+        yield from pieces
+        taken = {n for piece in pieces for n in range(piece.start, piece.start + len(piece.lines))}
+        body = range(self.fields.end, len(lines))
+        for is_other, run in groupby(body, lambda n: n not in taken and bool(lines[n].strip())):
+            if is_other:
+                numbers = list(run)
+                other = lines[numbers[0] : numbers[-1] + 1]
+                yield Piece("other", f"other {one_line(' '.join(other))}", numbers[0], other)
+
+
+def readable(lines: list[str]) -> str:
+    """A file's lines for editing keep its undecodable bytes, which the parser must not see."""
+    return "\n".join(lines).encode(errors="surrogateescape").decode(errors="replace") + "\n"
+
+
+def _key(block: Block) -> str:
+    """Two lines that list one file are one line, whatever reason each gives."""
+    if is_listing(block.section) and block.links:
+        return f"listed {fold(block.section)} {block.links[0].name.removesuffix('.md')}"
+    return f"block {block.statement}"
+
+
+def _heading(heading: Heading, lines: list[str]) -> Piece:
+    own = lines[heading.start : heading.end]
+    if heading.level == 1:
+        return Piece("title", f"title {title_key(heading.text)}", heading.start, own)
+    kind: PieceKind = "section" if heading.level == 2 else "other"
+    return Piece(kind, f"heading {heading.level} {fold(heading.text)}", heading.start, own)

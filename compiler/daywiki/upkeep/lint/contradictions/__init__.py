@@ -1,0 +1,1 @@
+"""The one rule that asks a model. Start at `rule.py`."""

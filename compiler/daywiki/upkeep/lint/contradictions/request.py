@@ -1,0 +1,88 @@
+"""Puts pairs of claims into a request within the budget, and checks the answer against them."""
+
+import json
+from collections.abc import Sequence
+
+import jinja2
+from msgspec import Struct, field
+
+from daywiki.compile.checks.quotes import locate
+from daywiki.errors import DaywikiError
+from daywiki.models import Question
+from daywiki.models.schema import schema_for
+from daywiki.upkeep.lint.contradictions.pairs import Pair
+from daywiki.wiki.templates import template_folders
+from daywiki.wiki.text import json_size, shorten
+from daywiki.wiki.wiki import Wiki
+
+_ENVELOPE_BYTES = 4000
+"""What a client adds around the prompts and the schema."""
+_MOST_PAIRS = 100
+
+
+class Contradiction(Struct):
+    pair: str
+    """The pair's id, such as p3."""
+    first_quote: str
+    """The words of the first claim that the second denies, copied exactly."""
+    second_quote: str
+    """The words of the second claim that deny them, copied exactly."""
+
+
+class Answer(Struct):
+    contradictions: list[Contradiction] = field(default_factory=list)
+
+
+class Request:
+    """Takes as many of `waiting` as fit, from the front."""
+
+    def __init__(self, wiki: Wiki, waiting: Sequence[Pair]) -> None:
+        self._templates = jinja2.Environment(
+            loader=jinja2.FileSystemLoader(template_folders(wiki.root), encoding="utf-8-sig"),
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+        )
+        self._templates.filters["shorten"] = shorten
+        system = self._render("system")
+        fixed = _ENVELOPE_BYTES + json_size(system) + len(json.dumps(schema_for(Answer)))
+        room = wiki.settings.compile.request_kb * 1000 - fixed
+        self.pairs = {f"p{number}": pair for number, pair in enumerate(waiting[:_MOST_PAIRS], 1)}
+        while json_size(prompt := self._render("request", pairs=self.pairs)) > room and self.pairs:
+            self.pairs.popitem()
+        if not self.pairs:
+            raise DaywikiError("No pair of claims fits in a request. Raise `compile.request_kb`.")
+        shown = [
+            {"id": name, "first": pair.first.text, "second": pair.second.text}
+            for name, pair in self.pairs.items()
+        ]
+        self.question = Question(system, prompt, {"pairs": shown})
+
+    def verdicts(self, answer: Answer) -> tuple[dict[str, list[int]], int]:
+        """The ledger's `judged`, and how many items of the answer the claims do not bear out."""
+        judged: dict[str, list[int]] = {pair.key: [] for pair in self.pairs.values()}
+        unfounded = 0
+        for item in answer.contradictions:
+            pair = self.pairs.get(item.pair.strip())
+            one, other = item.first_quote, item.second_quote
+            if pair and (spans := _spans(pair, one, other) or _spans(pair, other, one)):
+                judged[pair.key] = spans
+            else:
+                unfounded += 1
+        return judged, unfounded
+
+    def _render(self, name: str, **values: object) -> str:
+        try:
+            return self._templates.get_template(f"prompts/lint-{name}.md").render(values)
+        except jinja2.TemplateError as error:
+            raise DaywikiError(f"templates/prompts/lint-{name}.md: {error}") from error
+
+
+def _spans(pair: Pair, *quotes: str) -> list[int]:
+    """The start and end of each quote in its claim; nothing unless both are there."""
+    spans = []
+    for claim, quote in zip(pair, quotes, strict=True):
+        if not (spelled := locate(quote, claim.text).strip("`")):
+            return []
+        start = max(0, claim.text.find(spelled))
+        spans += [start, start + len(spelled)]
+    return spans

@@ -1,0 +1,1 @@
+"""What `--fix` does besides settling conflicts. Each gives changes, and writes nothing."""

@@ -1,0 +1,60 @@
+"""Lists, under Related Concepts, the articles that link to an article."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from daywiki.upkeep.lint.subject import Subject
+from daywiki.wiki.editor import ArticleEditor, Text, UnsafeEdit
+from daywiki.wiki.ledger import FORMAT_VERSION, Record, Written, mark, now
+from daywiki.wiki.values import RELATED, Head
+from daywiki.wiki.writer import Change
+from daywiki.wiki.writing import wikilink
+
+_MOST_ADDED = 8
+"""An article that lacks more is a hub, and a list of them all would bury its own links."""
+
+
+def unanswered_links(subject: Subject) -> dict[str, list[str]]:
+    """For each article, those that link to it and get no link back, unless a person removed it."""
+    graph, unanswered = subject.graph, {}
+    for article_id, head in graph.heads.items():
+        linked, marks = set(graph.links[article_id]), subject.ledger.marks(article_id)
+        sources = [
+            source
+            for source in graph.backlinks[article_id]
+            if source not in linked
+            and _deserves_link(graph.heads[source], head)
+            and mark("related", source) not in marks
+        ]
+        if sources:
+            unanswered[article_id] = sources
+    return unanswered
+
+
+def may_add(sources: Sequence[str]) -> bool:
+    """A name with one of these characters cannot stand in a wikilink."""
+    return len(sources) <= _MOST_ADDED and set("[]|#\n").isdisjoint("".join(sources))
+
+
+def adding_backlinks(subject: Subject) -> list[Change]:
+    changes, written = [], {}
+    for article_id, sources in unanswered_links(subject).items():
+        path = subject.articles[article_id].head.path
+        involved = [subject.articles[key].head.path for key in (article_id, *sources)]
+        if not may_add(sources) or any(subject.scans[each].has_markers for each in involved):
+            continue
+        with suppress(UnsafeEdit):
+            before = subject.wiki.read(path) or b""
+            editor = ArticleEditor(article_id, before)
+            editor.append(RELATED, [Text(wikilink(source)) for source in sources])
+            changes.append(Change(path, before, editor.result()[0]))
+            # All bare links have one hash, so recording them as blocks would claim a person's too.
+            written[article_id] = Written(marks=[mark("related", source) for source in sources])
+    record = Record(FORMAT_VERSION, "lint", now(), articles=written)
+    return [*changes, subject.ledger.appending([record])] if changes else []
+
+
+def _deserves_link(source: Head, target: Head) -> bool:
+    """A link to what is private would put its name in an article that others may read."""
+    is_passing = source.draft or target.draft or "qa" in (source.kind, target.kind)
+    return not is_passing and (target.private or not source.private)

@@ -1,0 +1,34 @@
+"""Gives every article one row in index.md."""
+
+from collections.abc import Sequence
+
+from daywiki.upkeep.lint.subject import Subject
+from daywiki.wiki.catalog import IndexRow, index_rows, updating_index
+from daywiki.wiki.text import Splice, TextFile, one_line
+from daywiki.wiki.wiki import INDEX_PATH
+from daywiki.wiki.writer import Change
+
+
+def mending_index(subject: Subject) -> list[Change]:
+    scan = subject.scans.get(INDEX_PATH)
+    if scan.has_markers if scan else not subject.articles:
+        return []
+    change = updating_index(subject.wiki, {})
+    file = TextFile(change.after or b"")
+    spare = spare_rows(list(index_rows(file.lines, subject.wiki)), subject)
+    return [change._replace(after=file.spliced(Splice(line, line + 1, []) for line in spare))]
+
+
+def spare_rows(rows: Sequence[IndexRow], subject: Subject) -> set[int]:
+    """The lines of rows that repeat one in their table, or list a compiled article that is gone."""
+    deleted = subject.ledger.gone_articles()
+    spare: set[int] = set()
+    seen: set[str] = set()
+    for row, above in zip(rows, [None, *rows], strict=False):
+        if above is None or above.line + 1 != row.line:
+            seen.clear()
+        text = one_line(" | ".join(row.cells))
+        if (row.name and text in seen) or (not row.article_id and row.name in deleted):
+            spare.add(row.line)
+        seen.add(text)
+    return spare

@@ -1,0 +1,114 @@
+"""Findings grouped by rule and remedy, for a terminal or as Markdown."""
+
+import datetime
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import get_args
+from urllib.parse import quote
+
+from daywiki.upkeep.lint.finding import Finding, Severity
+from daywiki.upkeep.lint.run import LOCK_WAIT_SECONDS, LintReport
+from daywiki.wiki.text import printable
+from daywiki.wiki.wiki import Wiki
+from daywiki.wiki.writer import Change
+from daywiki.wiki.writing import literal
+
+_SHOWN: dict[Severity, int] = {"error": 10, "warning": 5, "suggestion": 3}
+"""Lines for each rule and remedy in a terminal."""
+_PLACES_SHOWN = 3
+
+
+def terminal_lines(report: LintReport, *, in_full: bool) -> Iterator[str]:
+    for (severity, rule), findings in _by_rule(report.findings).items():
+        yield f"{rule}: {_counted(len(findings), severity)}"
+        for remedy, same in _by_remedy(findings).items():
+            shown = (
+                same if in_full or len(same) <= _SHOWN[severity] + 1 else same[: _SHOWN[severity]]
+            )
+            yield from (f"  {_shown(f.file)}:{f.line}: {f.message}" for f in shown)
+            if more := len(same) - len(shown):
+                yield f"  … and {more} more; --rule {rule} lists them all"
+            yield f"  → {remedy}"
+        yield ""
+    if report.fixed:
+        named = ", ".join(map(_shown, report.fixed[:_PLACES_SHOWN]))
+        yield f"Fixed {_counted(len(report.fixed), 'file')}: {named}" + (
+            ", …" if report.fixed[_PLACES_SHOWN:] else ""
+        )
+    yield _totals(report)
+
+
+def write_report(wiki: Wiki, report: LintReport) -> str:
+    """Writes today's report, in place of an earlier one of today, and gives its path."""
+    today = datetime.date.today()
+    path = f"reports/lint-{today}.md"
+    text = "\n".join([f"# Lint report, {today}", "", *_markdown(report)]) + "\n"
+    with wiki.writer.lock(LOCK_WAIT_SECONDS):
+        wiki.writer.commit([Change(path, wiki.read(path), text.encode())])
+    return path
+
+
+def _markdown(report: LintReport) -> Iterator[str]:
+    groups = _by_rule(report.findings)
+    yield _totals(report)
+    if report.stopped:
+        yield from ("", "The search for contradictions is unfinished.")
+    if groups:
+        yield from ("", "| Rule | Severity | Findings | `--fix` mends |", "|---|---|--:|--:|")
+    for (severity, rule), findings in groups.items():
+        yield f"| {rule} | {severity} | {len(findings)} | {sum(f.fixable for f in findings)} |"
+    for (severity, rule), findings in groups.items():
+        yield from ("", f"## {rule}: {_counted(len(findings), severity)}")
+        for remedy, same in _by_remedy(findings).items():
+            yield from ("", remedy, "")
+            yield from _listed(same)
+
+
+def _listed(findings: list[Finding]) -> Iterator[str]:
+    """What is said of several places is said once."""
+    places = defaultdict(list)
+    for finding in findings:
+        name = literal(_shown(finding.file.removeprefix("knowledge/")))
+        places[finding.message].append(f"[{name}:{finding.line}](../{quote(finding.file)})")
+    for message, links in sorted(places.items(), key=lambda item: -len(item[1])):
+        if len(links) == 1:
+            yield f"- {links[0]}: {_inert(message)}"
+        else:
+            yield f"- In {len(links)} places: {_inert(message)}"
+            yield from (f"  - {link}" for link in links)
+
+
+def _shown(path: str) -> str:
+    return printable(path).replace("\n", " ")
+
+
+def _inert(message: str) -> str:
+    return literal(message.replace("[[", "`").replace("]]", "`"))
+
+
+def _totals(report: LintReport) -> str:
+    articles = _counted(report.articles, "article") + " so far" * bool(report.stopped)
+    if not report.findings:
+        return f"No findings in {articles}."
+    numbers = Counter(finding.severity for finding in report.findings)
+    found = ", ".join(_counted(numbers[severity], severity) for severity in get_args(Severity))
+    fixable = sum(finding.fixable for finding in report.findings)
+    return f"{found} in {articles}." + f" `daywiki lint --fix` mends {fixable}." * bool(fixable)
+
+
+def _by_rule(findings: Sequence[Finding]) -> dict[tuple[Severity, str], list[Finding]]:
+    groups = defaultdict(list)
+    for finding in findings:
+        groups[finding.severity, finding.rule].append(finding)
+    return groups
+
+
+def _by_remedy(findings: Sequence[Finding]) -> dict[str, list[Finding]]:
+    groups = defaultdict(list)
+    for finding in findings:
+        groups[finding.remedy].append(finding)
+    return groups
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,17 @@
+"""No other article links to an article."""
+
+from collections.abc import Iterator
+
+from daywiki.upkeep.lint.finding import Finding
+from daywiki.upkeep.lint.subject import Subject
+
+NAME = "orphan"
+_REMEDY = "Link to it from an article on a related topic, or merge it into one."
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    """A filed answer is found by its question, and needs no link."""
+    graph = subject.graph
+    for article_id in graph.orphans() if len(graph.heads) > 1 else ():
+        if (head := graph.heads[article_id]).kind != "qa":
+            yield Finding(NAME, "warning", head.path, 1, "no other article links to it", _REMEDY)

@@ -1,0 +1,25 @@
+"""An article says very little."""
+
+import re
+from collections.abc import Iterator
+
+from daywiki.search.terms import UNSPACED
+from daywiki.upkeep.lint.finding import Finding
+from daywiki.upkeep.lint.subject import Subject
+
+NAME = "sparse"
+_REMEDY = "Add to it, or fold it into a larger article with `daywiki merge`."
+_UNSPACED_WORD = re.compile(f"[{UNSPACED}]{{1,2}}")
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    """A draft and a filed answer may be as short as they are."""
+    least = subject.wiki.settings.lint.sparse_words
+    for article in subject.articles.values():
+        text = " ".join(block.plain for block in article.claims())
+        if article.head.draft or article.head.kind == "qa" or text.count(" ") >= least:
+            continue
+        words = len(_UNSPACED_WORD.sub(" word ", text).split())
+        if words < least:
+            message = f"has {words} word{'s' * (words != 1)} of its own"
+            yield Finding(NAME, "suggestion", article.head.path, 1, message, _REMEDY)

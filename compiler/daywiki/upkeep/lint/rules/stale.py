@@ -1,0 +1,81 @@
+"""What a claim rests on has changed or gone."""
+
+from collections.abc import Iterator
+
+from daywiki.upkeep.lint.finding import Finding
+from daywiki.upkeep.lint.subject import Subject
+from daywiki.wiki.resolver import Target
+from daywiki.wiki.values import LABEL_LENGTH, Article, Block
+
+NAME = "stale"
+_CHANGED = "Run `daywiki compile`. If this stays, check the claim, and delete it or its citation."
+_GONE = "Restore the log from git, or delete what names it."
+_NO_FOOTNOTE = "Restore the footnote from git, or delete the mark."
+_SOURCE_CHANGED = "Run `daywiki compile`, and check the article against the log."
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    logs = _Logs(subject)
+    for article in subject.articles.values():
+        for block in article.claims():
+            yield from _in_block(block, article, logs, subject)
+        yield from _in_sources(article, logs, subject)
+
+
+class _Logs:
+    def __init__(self, subject: Subject) -> None:
+        self._resolver = subject.wiki.resolver
+        ledger = subject.ledger
+        self._labels: dict[str, set[str]] = {}
+        self.edited_since_adoption: set[str] = set()
+        """Those that lost an adopted passage, and whose new text is not compiled yet."""
+        for head in subject.wiki.log_heads.values():
+            present = {key for entry in head.passage_ids for key in entry}
+            self._labels[head.id] = {key[:LABEL_LENGTH] for key in present}
+            adopted = {k for r in ledger.of_log(head.id) if r.type == "adopt" for k in r.passages}
+            if adopted - present and present - ledger.compiled:
+                self.edited_since_adoption.add(head.id)
+
+    def named(self, name: str, article: Article) -> str | None:
+        target = self._resolver.find(name, Target("article", article.head.id))
+        return target.id if target and target.kind == "log" else None
+
+    def hold(self, log_id: str | None, label: str) -> bool:
+        return log_id is not None and label[:LABEL_LENGTH] in self._labels[log_id]
+
+
+def _in_block(block: Block, article: Article, logs: _Logs, subject: Subject) -> Iterator[Finding]:
+    """A claim that the edited log has confirmed since is not stale."""
+    path = article.head.path
+    cited = {x: logs.named(c.log, article) for x in block.cites if (c := article.citations.get(x))}
+    confirming = {log_id for label, log_id in cited.items() if logs.hold(log_id, label)}
+    for label in block.cites:
+        if label not in cited:
+            message, remedy = f"[^{label}] has no footnote that names a log", _NO_FOOTNOTE
+        elif cited[label] is None:
+            message, remedy = f"cites {article.citations[label].log}, which is gone", _GONE
+        elif cited[label] not in confirming:
+            message = f"[^{label}] cites a passage of {cited[label]} that changed or went"
+            remedy = _CHANGED
+        else:
+            continue
+        line = subject.line_with(f"[^{label}]", path, block.start, block.end)
+        yield Finding(NAME, "warning", path, line, message, remedy)
+
+
+def _in_sources(article: Article, logs: _Logs, subject: Subject) -> Iterator[Finding]:
+    """Adopted claims cite nothing, so the article's `sources` speak for them."""
+    head = article.head
+    cited = {citation.log.removesuffix(".md") for citation in article.citations.values()}
+    for source in head.sources:
+        if source.removesuffix(".md") in cited:
+            continue
+        log_id = logs.named(source, article)
+        if log_id is None and source.startswith("daily/"):
+            message, remedy = f"its source {source} is not there", _GONE
+        elif log_id in logs.edited_since_adoption:
+            message, remedy = f"its source {source} was edited since", _SOURCE_CHANGED
+        else:
+            continue
+        line = subject.line_with(source, head.path)
+        yield Finding(NAME, "warning", head.path, line, message, remedy)

@@ -1,0 +1,15 @@
+"""A file is passed over, so that nothing in it is compiled or checked."""
+
+from collections.abc import Iterator
+
+from daywiki.upkeep.lint.finding import Finding
+from daywiki.upkeep.lint.subject import Subject
+
+NAME = "unread-file"
+_REPLACE = "Put the file itself in its place."
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    for problem in subject.wiki.listing.problems:
+        message, _, remedy = problem.message.partition(". ")
+        yield Finding(NAME, "warning", problem.path, 1, message.rstrip("."), remedy or _REPLACE)

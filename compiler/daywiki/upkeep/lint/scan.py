@@ -1,0 +1,68 @@
+"""What only a file's raw lines tell. It is cached, as numbers and names and never as secrets."""
+
+from msgspec import Struct
+
+from daywiki.upkeep.lint.conflicts.markers import find_conflicts
+from daywiki.upkeep.lint.field_faults import FieldFault, field_faults
+from daywiki.upkeep.lint.remembered import code_stamp
+from daywiki.wiki.cache import ParsedFiles, stamp
+from daywiki.wiki.ledger import LEDGER_PATH
+from daywiki.wiki.secrets import find_secrets
+from daywiki.wiki.text import decode
+from daywiki.wiki.values import article_path
+from daywiki.wiki.wiki import COMPILE_LOG_PATH, INDEX_PATH, Wiki
+
+_UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+
+
+class SecretPlace(Struct, frozen=True, array_like=True):
+    line: int
+    kind: str
+    fingerprint: str
+
+
+class Scan(Struct, frozen=True, array_like=True):
+    """Lines count from 1."""
+
+    secrets: list[SecretPlace]
+    has_markers: bool
+    undecodable: list[int]
+    first_nul: int | None
+    """Where UTF-16 was appended to a file that is none."""
+    field_faults: list[FieldFault]
+
+
+class _Cached(Struct, frozen=True, array_like=True):
+    head: Scan
+
+
+def scan_files(wiki: Wiki) -> dict[str, Scan]:
+    """Every article and log, and the files that code keeps, by path."""
+    articles = {article_path(key): value for key, value in wiki.listing.articles.items()}
+    stamps = articles | {f"{key}.md": value for key, value in wiki.listing.logs.items()}
+    for path in (INDEX_PATH, COMPILE_LOG_PATH, LEDGER_PATH):
+        if (wiki.root / path).is_file() and not (wiki.root / path).is_symlink():
+            stamps[path] = stamp((wiki.root / path).stat())
+
+    def read(path: str) -> _Cached:
+        return _Cached(_scan(path, wiki.read(path) or b"", is_article=path in articles))
+
+    files: ParsedFiles[Scan, _Cached] = ParsedFiles(wiki.cache_dir, "lint", (Scan, _Cached), read)
+    return files.heads({path: f"{value} {code_stamp()}" for path, value in stamps.items()})
+
+
+def _scan(path: str, data: bytes, *, is_article: bool) -> Scan:
+    text = decode(data)
+    lines = text.split("\n")
+    secrets = [
+        SecretPlace(text.count("\n", 0, secret.start) + 1, secret.kind, secret.fingerprint)
+        for secret in (find_secrets(text) if path != LEDGER_PATH else ())
+    ]
+    has_nul = b"\0" in data and not data.startswith(_UTF_16_MARKS)
+    return Scan(
+        secrets=secrets,
+        has_markers="<<<<<<<" in text and bool(find_conflicts(lines)),
+        undecodable=[number for number, line in enumerate(lines, 1) if "\ufffd" in line],
+        first_nul=data.count(b"\n", 0, data.index(b"\0")) + 1 if has_nul else None,
+        field_faults=list(field_faults(lines)) if is_article else [],
+    )

@@ -1,0 +1,45 @@
+"""The wiki as the rules see it. Each part is read once, when a rule first asks for it."""
+
+from functools import cached_property
+
+from daywiki.graph.links import LinkGraph, Linking
+from daywiki.upkeep.lint.scan import Scan, scan_files
+from daywiki.wiki.adoption import open_ledger
+from daywiki.wiki.ledger import Ledger
+from daywiki.wiki.text import decode
+from daywiki.wiki.values import Article
+from daywiki.wiki.wiki import Wiki
+
+
+class Subject:
+    def __init__(self, wiki: Wiki) -> None:
+        self.wiki = wiki
+        self._lines: dict[str, list[str]] = {}
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return open_ledger(self.wiki)
+
+    @cached_property
+    def articles(self) -> dict[str, Article]:
+        """By id, without redirects."""
+        return {article.head.id: article for article in self.wiki.articles()}
+
+    @cached_property
+    def graph(self) -> LinkGraph:
+        return LinkGraph(map(Linking.of, self.articles.values()), self.wiki.resolver)
+
+    @cached_property
+    def scans(self) -> dict[str, Scan]:
+        """By path."""
+        return scan_files(self.wiki)
+
+    def lines(self, path: str) -> list[str]:
+        if path not in self._lines:
+            self._lines[path] = decode(self.wiki.read(path) or b"").split("\n")
+        return self._lines[path]
+
+    def line_with(self, words: str, path: str, start: int = 0, end: int | None = None) -> int:
+        """The first line from `start` to `end` that holds `words`, else `start`; counted from 1."""
+        lines = enumerate(self.lines(path)[start:end], start)
+        return next((number for number, line in lines if words in line), start) + 1

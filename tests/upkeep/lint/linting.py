@@ -1,0 +1,29 @@
+"""Short ways to write articles and to run lint."""
+
+FILLER = " ".join(["words"] * 50)
+
+
+def article(story, name, text="", fields="", folder="concepts"):
+    """One that is neither sparse nor short of frontmatter. `text` starts on line 6."""
+    body = f"---\ntitle: {name}\n{fields}---\n# {name}\n\n{text}\n\n{FILLER}\n"
+    story.write(f"knowledge/{folder}/{name}.md", body)
+
+
+def lint(story, *flags, status=(0, 1)):
+    return story.json("lint", "--structural-only", *flags, status=status)
+
+
+def found(story, rule):
+    """Each finding of the rule as (file, line, message), without `knowledge/`."""
+    findings = lint(story, "--rule", rule)["findings"]
+    return [(f["file"].removeprefix("knowledge/"), f["line"], f["message"]) for f in findings]
+
+
+def fix(story, status=(0, 1)):
+    """Also holds `--fix` to its promise that a second one changes nothing."""
+    report = lint(story, "--fix", status=status)
+    files = story.files()
+    assert lint(story, "--fix", status=status) == report | {"fixed": []}
+    assert story.files() == files
+    assert not any(finding["fixable"] for finding in report["findings"])
+    return report
