@@ -176,7 +176,8 @@ def test_a_title_that_is_merely_close_stays_apart(story):
 def test_links_are_resolved_or_left_as_text_and_markup_stays_text(queue):
     queue.log("2026-03-03", entry("09:00", "Workers read the queue."))
     text = (
-        "See [[job-queue]], [[Job queue|it]], [[Nowhere]], [a page](gone.md), [[Failed]] and "
+        "See [[job-queue]], [[Job queue|it]], [[Nowhere]], [a page](gone.md), "
+        "[b](c(d).md), [[Failed]] and "
         "![[Job queue]] in List<String> %%here%% [^n]."
     )
 
@@ -186,7 +187,8 @@ def test_links_are_resolved_or_left_as_text_and_markup_stays_text(queue):
 
     queue.compile(model)
     assert queue.claims("concepts/workers") == [
-        "See job-queue, it, Nowhere, a page, Failed and Job queue in List<String> %%here%% [^n]."
+        "See job-queue, it, Nowhere, a page, [b](c(d).md), Failed and "
+        "Job queue in List<String> %%here%% [^n]."
     ]
     links = queue.wiki().article("concepts/workers").claims()[0].links
     assert [(link.name, link.embed) for link in links] == [(QUEUE, False)] * 3

@@ -3,32 +3,28 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
 from daywiki.errors import DaywikiError
 from daywiki.wiki.articles import parse_blocks, read_article
 from daywiki.wiki.frontmatter import Frontmatter
 from daywiki.wiki.layout import Layout, Piece, Role
+from daywiki.wiki.sections import (
+    blocks_under,
+    heading_named,
+    last_subheading,
+    place_for_section,
+    takes_bullets,
+)
 from daywiki.wiki.text import Splice, TextFile, decode, fold
 from daywiki.wiki.values import (
-    DETAILS,
-    EVIDENCE,
-    HISTORY,
-    KEY_POINTS,
     LABEL_LENGTH,
-    OPEN_QUESTIONS,
-    RELATED,
-    SOURCES,
     Article,
     Block,
     Heading,
 )
 from daywiki.wiki.writing import literal, wikilink
 
-_OPENING_SECTIONS = ("Summary", "The Connection", "Key Insight", KEY_POINTS, EVIDENCE, DETAILS)
-_CLOSING_SECTIONS = (OPEN_QUESTIONS, HISTORY, RELATED, SOURCES, "Sources Consulted")
-_BULLET_SECTIONS = {fold(name) for name in (KEY_POINTS, EVIDENCE, *_CLOSING_SECTIONS)}
 _LINE_TAIL = re.compile(r"(\s\^[\w-]+)?\s*$")
 
 # The order of pieces that meet at one line.
@@ -203,42 +199,21 @@ class ArticleEditor:
 
     def _end_of(self, section: str) -> tuple[int, tuple[int, ...], str]:
         """The line and rank for what is appended there, and the marker that it takes."""
-        marker = "- " if fold(section) in _BULLET_SECTIONS else ""
-        heading = self._heading_named(section)
+        marker = "- " if takes_bullets(section) else ""
+        heading = heading_named(self.article, section)
         if section and not heading:
             return *self._new_section(section), marker
-        if section and heading and not self._blocks_under(heading):
-            heading = self._last_subheading(heading)
+        if section and heading and not blocks_under(self.article, heading):
+            heading = last_subheading(self.article, heading)
         self._filled.add(heading)
-        blocks = self._blocks_under(heading)
+        blocks = blocks_under(self.article, heading)
         end = max([heading.end if heading else self.frontmatter.end, *(b.end for b in blocks)])
         own_marker = blocks[-1].marker if blocks and marker else ""
         return end, (_SECTION_END,), own_marker or marker
 
-    def _heading_named(self, section: str) -> Heading | None:
-        headings = self.article.headings
-        has_title = bool(headings) and headings[0].level == 1
-        if not section:
-            return headings[0] if has_title and not self._blocks_under(None) else None
-        wanted = fold(section.replace("`", ""))
-        named = [heading for heading in headings[has_title:] if fold(heading.text) == wanted]
-        return min(named, key=lambda heading: heading.level, default=None)
-
-    def _last_subheading(self, heading: Heading) -> Heading:
-        following = (other for other in self.article.headings if other.start > heading.start)
-        return [heading, *takewhile(lambda other: other.level > heading.level, following)][-1]
-
-    def _blocks_under(self, heading: Heading | None) -> list[Block]:
-        start = heading.end if heading else 0
-        end = next((h.start for h in self.article.headings if h.start >= start), float("inf"))
-        return [block for block in self.article.blocks if start <= block.start < end]
-
     def _new_section(self, name: str) -> tuple[int, tuple[int, ...]]:
         if fold(name) not in self._new_sections:
-            order, article = section_order(name), self.article
-            later = (h for h in article.headings if h.level == 2 and section_order(h.text) > order)
-            ends = [b.end for b in article.blocks] + [h.end for h in article.headings]
-            line = next((h.start for h in later), max(ends, default=self.frontmatter.end))
+            line, order = place_for_section(self.article, name, self.frontmatter.end)
             rank = (_NEW_SECTION, order, len(self._new_sections))
             self._layout.insert(line, Piece(rank, "text", [f"## {literal(name)}"]))
             self._new_sections[fold(name)] = line, rank
@@ -263,7 +238,9 @@ class ArticleEditor:
         removed = {block.start for block in self._removed}
         headings = self.article.headings
         for heading, following in zip(headings, [*headings[1:], None], strict=False):
-            starts = {block.start for block in self._blocks_under(heading)} if removed else set()
+            starts = (
+                {block.start for block in blocks_under(self.article, heading)} if removed else set()
+            )
             is_parent = heading.level == 1 or (following and following.level > heading.level)
             if starts and starts <= removed and not is_parent and heading not in self._filled:
                 self._layout.remove(heading.start, heading.end)
@@ -276,11 +253,6 @@ class ArticleEditor:
             new_labels <= cited & edited.citations.keys()
         ):
             raise UnsafeEdit("the new text would run into the text around it; use plainer Markdown")
-
-
-def section_order(name: str) -> int:
-    known = [*map(fold, _OPENING_SECTIONS), "", *map(fold, _CLOSING_SECTIONS)]
-    return known.index(fold(name) if fold(name) in known else "")
 
 
 def _indented(lines: list[str], marker: str) -> list[str]:

@@ -18,7 +18,7 @@ _LIVE = re.compile(
     rf"|(?P<wikilink>{WIKILINK.pattern})"
     r"|(?P<citation> ?\[\^[0-9a-f]{8,16}\])"
     r"|!?\[(?P<label>(?!\^)[^\[\]\n]*)\]\((?P<url><[^<>\n]*>|[^()\s]*)(?: \"[^\"\n]*\")?\)"
-    r"|(?P<markup>\[(?=\^)|<(?=[A-Za-z/!?])|%(?=%))",
+    r"|(?P<markup>\[(?=\^)|<(?=[A-Za-z/!?])|%(?=%)|\](?=\((?!<?[A-Za-z][\w+.-]*:)))",
     re.MULTILINE,
 )
 
