@@ -5,7 +5,7 @@ from typing import Any
 import click
 from msgspec.structs import replace
 
-from daywiki.cli.common import counted, json_option, open_wiki, print_json, say, warn
+from daywiki.cli.common import counted, json_option, open_wiki, print_json, say
 from daywiki.cli.model_flags import model_flags
 from daywiki.cli.search import joined_words, semantic_option
 from daywiki.compile.spending import CapReached
@@ -35,9 +35,7 @@ def query_command(
 
     Example: daywiki query "Why is the delivery timeout 20 seconds?" --file-back
     """
-    wiki = open_wiki()
-    warn(wiki.listing.problems)
-    searcher = Searcher(wiki, say, semantic=semantic)
+    searcher = Searcher(open_wiki(), say, semantic=semantic)
     report = _answered(question, searcher, ModelOptions(**flags), file_back)
     if as_json:
         print_json(report)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import click
 
-from daywiki.cli.common import json_option, open_wiki, print_json, say, warn
+from daywiki.cli.common import json_option, open_wiki, print_json, say
 from daywiki.search.filters import KINDS, Filters
 from daywiki.search.results import Result, matches, result_of
 from daywiki.search.searcher import Searcher
@@ -59,9 +59,7 @@ def search_command(
 
     Example: daywiki search delivery timeout --since 2026-03-10
     """
-    wiki = open_wiki()
-    searcher = Searcher(wiki, say, semantic=semantic)
-    warn(wiki.listing.problems)
+    searcher = Searcher(open_wiki(), say, semantic=semantic)
     hits = searcher.search(words, limit, Filters(kinds, tags, project, since, until))
     results = [result_of(hit, searcher) for hit in hits]
     if as_json:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import onnxruntime
@@ -12,7 +13,7 @@ from tokenizers import Tokenizer, Truncation
 
 from daywiki.errors import DaywikiError
 
-Vectors = NDArray[np.float32]
+Vectors: TypeAlias = NDArray[np.float32]
 
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _LONGEST_TOKENS = 256
@@ -48,7 +49,8 @@ class Embedder:
         }
         states = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
         mean: Vectors = states[0].mean(axis=0)
-        return mean / np.linalg.norm(mean)
+        mean /= np.linalg.norm(mean)
+        return mean
 
 
 @cache

@@ -1,9 +1,12 @@
 """An SQLite FTS5 index of the articles, which follows the files one by one."""
 
+import logging
 import math
 from collections import Counter
 from collections.abc import Iterable
 
+from daywiki.search.semantic import Meanings, open_meanings
+from daywiki.search.store import DocumentStore
 from daywiki.search.terms import terms
 from daywiki.wiki.cache import open_database, reporting_failures
 from daywiki.wiki.values import LABEL_LENGTH, Article
@@ -19,6 +22,10 @@ CREATE INDEX IF NOT EXISTS cites_by_label ON cites (label)
 """
 _QUERY_TERMS = 80
 _FUSION_DAMPING = 3
+_NEAR_ARTICLES = 5
+_MEANING_HANDICAP = 3
+"""In places. A log's own words tell more than a small model's reading of them."""
+_log = logging.getLogger(__name__)
 
 
 class ArticleIndex:
@@ -26,6 +33,8 @@ class ArticleIndex:
         self._wiki = wiki
         self._database = open_database(wiki.cache_dir, "search", _SCHEMA)
         self._frequencies: dict[str, int] = {}
+        self._is_semantic = wiki.settings.search.semantic
+        self._meanings: Meanings | None = None
 
     def sync(self) -> None:
         """Reads the articles that changed since, as the wiki now lists them."""
@@ -43,6 +52,13 @@ class ArticleIndex:
                 self._add(self._wiki.article(article_id), stamps[article_id])
         self._frequencies.clear()
 
+    def sync_meanings(self) -> None:
+        """Call it before `sync`. With `search.semantic`, `ranked` then weighs a text's meaning."""
+        if self._is_semantic:
+            store = DocumentStore(self._wiki, _log.debug)
+            self._meanings = open_meanings(self._wiki, store, ["article"], _log.warning)
+            self._is_semantic = self._meanings is not None
+
     def weights(self, text: str) -> dict[str, float]:
         """The most telling terms of `text` among those that some article has."""
         total = len(self._wiki.listing.articles)
@@ -53,8 +69,8 @@ class ArticleIndex:
         }
         return dict(sorted(weights.items(), key=lambda item: -item[1])[:_QUERY_TERMS])
 
-    def ranked(self, query_terms: Iterable[str], limit: int) -> list[str]:
-        """Article ids, best first: BM25 over names and over whole texts, fused by rank."""
+    def ranked(self, query_terms: Iterable[str], limit: int, text: str = "") -> list[str]:
+        """Article ids, best first: BM25 over names and over texts, and meaning, fused by rank."""
         query = " OR ".join(f'"{term}"' for term in query_terms)
         ranks: dict[str, list[int]] = {}
         for table in ("names", "bodies") if query else ():
@@ -65,6 +81,9 @@ class ArticleIndex:
             )
             for rank, (article_id,) in enumerate(rows):
                 ranks.setdefault(article_id, []).append(rank)
+        near = self._meanings.near_articles(text, _NEAR_ARTICLES) if self._meanings and text else []
+        for rank, article_id in enumerate(near):
+            ranks.setdefault(article_id, []).append(rank + _MEANING_HANDICAP)
         return sorted(ranks, key=lambda article_id: -_fused(ranks[article_id]))[:limit]
 
     def citing(self, passage_ids: Iterable[str]) -> list[str]:

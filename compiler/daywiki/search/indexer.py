@@ -1,12 +1,12 @@
 """Keeps the tables of `search` in line with the files, one file at a time."""
 
-import hashlib
 import sqlite3
 from collections.abc import Callable
 
 import msgspec
 
 from daywiki.search.documents import Document, article_document, passage_documents
+from daywiki.search.fingerprint import fingerprint
 from daywiki.wiki.dates import find_date
 from daywiki.wiki.text import fold
 from daywiki.wiki.values import Article, article_path
@@ -42,11 +42,14 @@ _MANY_FILES = 200
 
 
 def sync(database: sqlite3.Connection, wiki: Wiki, notice: Callable[[str], None]) -> None:
-    """One hash of all names and stamps tells that nothing changed, which is the usual case."""
-    articles, logs = wiki.listing.articles, wiki.listing.logs
-    fingerprint = hashlib.sha256(msgspec.msgpack.encode([articles, logs])).hexdigest()
-    if database.execute("SELECT 1 FROM state WHERE value = ?", [fingerprint]).fetchone():
+    """If any file changed, it makes the wiki look again, and tells of files that are not read."""
+    current = fingerprint(wiki.root)
+    if database.execute("SELECT 1 FROM state WHERE value = ?", [current]).fetchone():
         return
+    wiki.refresh()
+    articles, logs = wiki.listing.articles, wiki.listing.logs
+    for problem in wiki.listing.problems:
+        notice(f"Warning: {problem}")
     stamps = {article_path(key): stamp for key, stamp in articles.items()}
     stamps |= {f"{key}.md": stamp for key, stamp in logs.items()}
     with database:
@@ -66,7 +69,7 @@ def sync(database: sqlite3.Connection, wiki: Wiki, notice: Callable[[str], None]
                 for passage in passage_documents(wiki.log(log_id)):
                     _add(database, f"{log_id}.md", passage, [])
         database.executemany("INSERT INTO files VALUES (?, ?)", changed.items())
-        database.execute("REPLACE INTO state VALUES ('fingerprint', ?)", [fingerprint])
+        database.execute("REPLACE INTO state VALUES ('fingerprint', ?)", [current])
         _count(database)
 
 

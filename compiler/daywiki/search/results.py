@@ -73,7 +73,11 @@ def standing_marks(standing: Standing) -> list[Mark]:
 def matches(text: str, weights: Mapping[str, float]) -> list[tuple[int, int, str]]:
     """Where the query's terms stand in `text`: start, end and term."""
     found = []
+    roots = [term[:-2] or term[0] for term in weights]
     for piece in _PIECE.finditer(text):
+        word = piece[0].lower().replace("_", "")
+        if word.isascii() and not any(map(word.__contains__, roots)):  # cheaper than stemming it
+            continue
         for term in weights.keys() & stored_terms(piece[0]).split():
             if is_unspaced(term) and (inside := piece[0].find(term)) >= 0:
                 found.append((piece.start() + inside, piece.start() + inside + len(term), term))

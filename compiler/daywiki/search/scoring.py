@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from itertools import pairwise
 from typing import NamedTuple
 
 from daywiki.search.documents import Document, Excerpt
@@ -13,19 +12,21 @@ from daywiki.wiki.text import one_line
 _MOST_TERMS = 40
 _SHORTEST_PREFIX = 3
 
-_SATURATION = 1.2
-_LENGTH_WEIGHT = 0.75
+_SATURATION = 2.0
+_LENGTH_WEIGHT = 0.9
+_RAREST_SHARE, _RAREST_COUNT = 0.015, 8
+"""Rarity beyond this counts little: in a technical wiki, a question's plain words are rarest."""
+_LEAD_WEIGHT = 2.0
+"""A passage is its own lead."""
 _NAME_WEIGHTS: dict[Shelf, float] = {"article": 1.0, "passage": 0.3}
 _HISTORY_WEIGHT = 0.3
-_BEST_EXCERPT_WEIGHT = 0.3
-_PAIR_WEIGHT = 0.1
 _VERBATIM_WEIGHT = 0.2
 
 
 class Query(NamedTuple):
     text: str
     terms: list[str]
-    """In order. A term that the wiki lacks has given way to those that it begins."""
+    """A term that the wiki lacks has given way to those that it begins."""
     frequencies: dict[Shelf, dict[str, int]]
 
 
@@ -48,50 +49,42 @@ def read_query(text: str, store: DocumentStore) -> Query:
 
 class Scorer:
     def __init__(self, query: Query, shelf: Shelf, size: Size) -> None:
+        floor = min(size.documents * _RAREST_SHARE, _RAREST_COUNT)
+        frequencies = query.frequencies[shelf]
         rarities = {
-            term: math.log((size.documents + 1) / (query.frequencies[shelf][term] + 0.5))
+            term: math.log((size.documents + 1 + floor) / (frequencies[term] + 0.5 + floor))
             for term in query.terms
         }
         total = sum(rarities.values())
         self.weights: Mapping[str, float] = {t: rarity / total for t, rarity in rarities.items()}
-        self._pairs = [
-            (f" {first} {second} ", (self.weights[first] + self.weights[second]) / 2)
-            for first, second in pairwise(query.terms)
-        ]
+        self._words = [(f" {term} ", weight) for term, weight in self.weights.items()]
         self.verbatim = query.text.strip("\"'“”«»").casefold() or query.text
         self._name_weight, self._mean_length = _NAME_WEIGHTS[shelf], size.mean_length
 
     def score(self, document: Document) -> float:
-        names = f" {document.name_terms} "
-        current = _joined([document.summary_terms, *_terms(document, current=True)])
-        history = _joined(_terms(document, current=False))
+        excerpts = [excerpt for excerpt in document.excerpts if not excerpt.until]
+        names = _joined([document.name_terms])
+        current = _joined([document.summary_terms, *(excerpt.terms for excerpt in excerpts)])
+        lead = _joined([excerpt.terms for excerpt in excerpts[:1]])
+        history = _joined([excerpt.terms for excerpt in document.excerpts if excerpt.until])
         damping = 1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * document.length / self._mean_length
+        lead_weight = _LEAD_WEIGHT / (max(1, damping) if document.passage else 1)
         score = 0.0
-        for term, weight in self.weights.items():
-            word = f" {term} "
+        for word, weight in self._words:
             count = (current.count(word) + _HISTORY_WEIGHT * history.count(word)) / damping
-            count += self._name_weight * names.count(word)
+            count += self._name_weight * names.count(word) + lead_weight * lead.count(word)
             score += weight * count / (count + _SATURATION)
-        score += _PAIR_WEIGHT * sum(
-            w for pair, w in self._pairs if pair in current or pair in names
-        )
-        best = max(map(self.coverage, document.excerpts), default=0)
-        score += _BEST_EXCERPT_WEIGHT * best
-        texts = [document.title, *(e.text for e in document.excerpts if not e.until)]
-        return score + _VERBATIM_WEIGHT * self.is_verbatim_in("\n".join(texts))
+        text = "\n".join([document.title, *(excerpt.text for excerpt in excerpts)])
+        return score + _VERBATIM_WEIGHT * self.is_verbatim_in(text)
 
     def coverage(self, excerpt: Excerpt) -> float:
         """The share of the query's weight that it holds."""
-        terms = f" {excerpt.terms} "
-        share = sum(weight for term, weight in self.weights.items() if f" {term} " in terms)
-        return share * (_HISTORY_WEIGHT if excerpt.until else 1)
+        terms = _joined([excerpt.terms])
+        return sum(weight for word, weight in self._words if word in terms)
 
     def is_verbatim_in(self, text: str) -> bool:
+        """This is what makes signs and words such as `and` count."""
         return self.verbatim in text.casefold()
-
-
-def _terms(document: Document, *, current: bool) -> list[str]:
-    return [excerpt.terms for excerpt in document.excerpts if (excerpt.until is None) == current]
 
 
 def _joined(parts: list[str]) -> str:

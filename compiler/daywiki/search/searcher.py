@@ -17,11 +17,13 @@ if TYPE_CHECKING:
     from daywiki.search.semantic import Meanings
 
 _CANDIDATES = 50
-_MEANING_WEIGHT = 1.0
-_PASSAGE_WEIGHT = 0.7
+_MEANING_WEIGHT = 0.8
+_PASSAGE_WEIGHT = 0.8
 """An article has weighed what a log merely says."""
-_EVIDENCE_WEIGHT = 0.8
+_EVIDENCE_WEIGHT = 0.85
 """What an article gets at least, of the score of a passage that it cites."""
+_CITED_WEIGHT = 0.8
+"""Such a passage mostly repeats its article."""
 _SUPERSEDED_WEIGHT = 0.5
 _SAME_LOG_WEIGHT = 0.8
 
@@ -112,6 +114,7 @@ class Searcher:
             if hit.document.passage:
                 standing = self.store.standing(hit.document.label)
                 weight = _PASSAGE_WEIGHT * (_SUPERSEDED_WEIGHT if standing.superseded else 1)
+                weight *= _CITED_WEIGHT if standing.articles else 1
                 hits[number] = hit._replace(score=hit.score * weight, standing=standing)
                 evidence |= dict.fromkeys(standing.articles + standing.former_articles, hit)
         for number, article in self.store.documents(evidence, filters).items():

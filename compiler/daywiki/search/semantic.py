@@ -1,6 +1,5 @@
 """Search by meaning. A text is embedded once, and is known by a hash of itself and the model."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING
 from daywiki.errors import DaywikiError
 from daywiki.search.documents import Document
 from daywiki.search.filters import Filters
-from daywiki.search.store import DocumentStore, Shelf
+from daywiki.search.store import IN_LIST, DocumentStore, Shelf, json_list
 from daywiki.wiki.cache import reporting_failures
 from daywiki.wiki.text import digest
 from daywiki.wiki.wiki import Wiki
@@ -39,13 +38,18 @@ class Meanings:
         condition, values = filters.condition()
         rows = self._store.database.execute(
             "SELECT key, number FROM chunks JOIN documents USING (number)"
-            f" WHERE key IN (SELECT value FROM json_each(?)) AND {condition}",
-            [json.dumps([key for key, cosine in cosines.items() if cosine > floor]), *values],
+            f" WHERE key {IN_LIST} AND {condition}",
+            [json_list(key for key, cosine in cosines.items() if cosine > floor), *values],
         )
         near: dict[int, float] = {}
         for key, number in sorted(rows, key=lambda row: -cosines[row[0]]):
             near.setdefault(number, cosines[key] - floor)
         return near
+
+    def near_articles(self, text: str, limit: int) -> list[str]:
+        numbers = list(self.near("article", text, Filters()))[:limit]
+        documents = self._store.documents(numbers)
+        return [documents[number].id for number in numbers]
 
     def sync(self, shelf: Shelf, notice: Callable[[str], None]) -> None:
         """An interrupted run keeps what it had saved."""

@@ -1,7 +1,6 @@
 """Reads the tables of `search`: candidates for a query, documents, and who cites a passage."""
 
 import datetime
-import json
 from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, NamedTuple
 
@@ -20,7 +19,7 @@ SHELVES: tuple[Shelf, ...] = ("article", "passage")
 _RANKED_ROWS = 4000
 """FTS5 takes microseconds to rank a row, and a common word is in tens of thousands."""
 _COMPLETIONS = 4
-_IN_LIST = "IN (SELECT value FROM json_each(?))"
+IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
 class Size(NamedTuple):
@@ -53,10 +52,6 @@ class DocumentStore:
             sync(self.database, wiki, notice)
             self._state = dict(self.database.execute("SELECT name, value FROM state"))
         self._decoder = msgspec.msgpack.Decoder(Document)
-
-    @property
-    def fingerprint(self) -> str:
-        return str(self._state["fingerprint"])
 
     def size(self, shelf: Shelf) -> Size:
         return Size(self._state[f"{shelf} count"], self._state[f"{shelf} length"])
@@ -118,14 +113,14 @@ class DocumentStore:
         condition, values = (filters or Filters()).condition()
         rows = self.database.execute(
             "SELECT number, value FROM documents JOIN contents USING (number)"
-            f" WHERE number {_IN_LIST} AND {condition}",
-            [json.dumps(list(numbers)), *values],
+            f" WHERE number {IN_LIST} AND {condition}",
+            [json_list(numbers), *values],
         )
         return {number: self._decoder.decode(value) for number, value in rows}
 
     def articles(self, ids: Iterable[str]) -> dict[int, Document]:
-        paths = json.dumps([article_path(key) for key in ids])
-        rows = self.database.execute(f"SELECT number FROM documents WHERE path {_IN_LIST}", [paths])
+        paths = json_list(map(article_path, ids))
+        rows = self.database.execute(f"SELECT number FROM documents WHERE path {IN_LIST}", [paths])
         return self.documents(number for (number,) in rows)
 
     def standing(self, label: str) -> Standing:
@@ -151,6 +146,11 @@ class DocumentStore:
             [match, *values, max(limit, _RANKED_ROWS) if shelf == "passage" else -1, limit],
         )
         return [number for (number,) in rows]
+
+
+def json_list(values: Iterable[int | str]) -> str:
+    """The parameter of `IN_LIST`."""
+    return msgspec.json.encode(list(values)).decode()
 
 
 def _any_of(terms: Iterable[str]) -> str:

@@ -40,7 +40,7 @@ class VectorFile:
     def save(self) -> None:
         if self._path:
             partial = self._path.with_suffix(f".{os.getpid()}.partial")
-            partial.write_bytes(self._index.save())
+            partial.write_bytes(self._index.save() or b"")
             partial.replace(self._path)
 
     def nearest(self, vector: Vectors, count: int | None) -> dict[int, float]:
