@@ -37,21 +37,40 @@ def _code_version() -> int:
 
 def open_database(folder: Path | None, name: str, schema: str) -> sqlite3.Connection:
     """A cache in `folder`, or in memory without one. An old or damaged cache starts afresh."""
-    path = folder / f"{name}.sqlite" if folder else None
     with reporting_failures():
-        if path and path.exists():
-            database = sqlite3.connect(path, timeout=120)
-            if _version(database) == _code_version():
-                database.execute("PRAGMA synchronous = OFF")
+        if folder is None:
+            return _created(":memory:", schema)
+        path = folder / f"{name}.sqlite"
+        if database := _current(path):
+            return database
+        from filelock import FileLock  # slow to import
+
+        # Without the lock, one command could delete the file that another has just begun.
+        with FileLock(path.with_suffix(".lock")):
+            if database := _current(path):
                 return database
-            database.close()
             path.unlink(missing_ok=True)
-        database = sqlite3.connect(path or ":memory:", timeout=120)
-        database.executescript(
-            "PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; BEGIN IMMEDIATE;"
-            f"{schema}; PRAGMA user_version = {_code_version()}; COMMIT"
-        )
-        return database
+            return _created(path, schema)
+
+
+def _current(path: Path) -> sqlite3.Connection | None:
+    if not path.exists():
+        return None
+    database = sqlite3.connect(path, timeout=120)
+    if _version(database) != _code_version():
+        database.close()
+        return None
+    database.execute("PRAGMA synchronous = OFF")
+    return database
+
+
+def _created(path: Path | str, schema: str) -> sqlite3.Connection:
+    database = sqlite3.connect(path, timeout=120)
+    database.executescript(
+        "PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; BEGIN IMMEDIATE;"
+        f"{schema}; PRAGMA user_version = {_code_version()}; COMMIT"
+    )
+    return database
 
 
 def _version(database: sqlite3.Connection) -> int | None:
