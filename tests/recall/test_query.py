@@ -121,6 +121,13 @@ def test_links_are_followed_one_step(story):
     assert "emptied nightly" in prompt and "Two steps" not in prompt
 
 
+def test_a_passage_comes_with_the_rest_of_its_entry(story):
+    story.log("2026-05-01", entry("09:00", "How long for refresh tokens?", "A week, we decided."))
+    story.log("2026-05-01", entry("10:00", "Lunch was late."))
+    prompt = request_for(story)["prompt"]
+    assert "A week" in prompt and "Lunch" not in prompt
+
+
 def test_a_request_stays_within_the_budget(story):
     story.write("daywiki.toml", "[compile]\nrequest_kb = 32\n")
     for number in range(6):

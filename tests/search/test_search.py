@@ -33,6 +33,11 @@ def test_a_passage_leads_to_the_article_that_cites_it_in_another_language(story)
     assert second["kind"] == "log"
 
 
+def test_an_entry_that_matches_by_its_title_is_listed_once(story):
+    story.log("2026-03-02", entry("09:00", "One.", "Two.", "Three.", title="Retention"))
+    assert found(story, "retention") == ["daily/2026-03-02"]
+
+
 TEXTS = {
     "cpp": "Templates in C++ are slow to build.",
     "c": "Pointers in C are sharp.",

@@ -1,6 +1,7 @@
 """With the real model. Without the extra these tests are skipped, except in CI."""
 
 import os
+import subprocess
 import sys
 from importlib.util import find_spec
 
@@ -62,6 +63,11 @@ def test_a_broken_model_leaves_search_by_words(home):
     home.write("model/model.onnx", "")
     result = home.run("search", "lentils")
     assert "cannot be loaded" in result.stderr and "soup" in result.stdout
+
+
+@needs_extra
+def test_the_native_libraries_load_in_an_order_that_works():
+    subprocess.run([sys.executable, "-c", "import daywiki.search.vectors"], check=True)
 
 
 def test_without_the_extra_words_still_find_things(home, monkeypatch):

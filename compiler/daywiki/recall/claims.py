@@ -49,11 +49,9 @@ class Claim(NamedTuple):
         return ""
 
     def paragraphs(self, tail: str) -> list[str]:
-        """With the caveat in front, and `tail` at the end of the prose."""
-        caveat = f"*{self.caveat}*" if self.caveat else ""
-        if self.is_prose:
-            return [" ".join(filter(None, [caveat, self.markdown, tail]))]
-        return [f"{caveat} {tail}".strip(), self.markdown]
+        """With the caveat in front and `tail` behind; beside code or a table they stand alone."""
+        parts = [part for part in (self.caveat and f"*{self.caveat}*", self.markdown, tail) if part]
+        return [" ".join(parts)] if self.is_prose else parts
 
 
 class LeftOut(NamedTuple):

@@ -87,11 +87,13 @@ def _write_answer(editor: ArticleEditor, finding: Finding, ledger: Ledger) -> No
         if block.section == _ANSWER and ledger.author(block) != "person":
             editor.remove(block)
     texts = []
+    named: set[str] = set()
     for claim in finding.claims:
-        titles = {item.source.origin: item.source.title for item in claim.evidence}
+        titles = {s.origin: "source" if s.origin in named else s.title for s, _ in claim.evidence}
         links = ", ".join(wikilink(origin, title) for origin, title in titles.items())
-        first, *rest = claim.paragraphs(f"({links})")
-        texts += [Text(first, list(_labels(claim, editor))), *map(Text, rest)]
+        named.update(titles)
+        *opening, last = claim.paragraphs(f"({links})")
+        texts += [*map(Text, opening), Text(last, list(_labels(claim, editor)))]
     texts += [Text(f"*{finding.remark}*")] if finding.remark else []
     kept = {block.text for block in editor.kept_blocks()}
     editor.append(_ANSWER, [text for text in texts if text.markdown not in kept])

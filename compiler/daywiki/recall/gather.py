@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from daywiki.recall.sources import Source, block_sources, passage_source
+from daywiki.recall.sources import Source, block_sources, entry_sources
 from daywiki.search.filters import Filters
 from daywiki.search.results import best_excerpt
 from daywiki.search.searcher import Hit, Searcher
@@ -15,6 +15,8 @@ _ARTICLES = 12
 _FOLLOWED_ARTICLES = 4
 _LINKED_ARTICLES = 5
 _PASSAGES = 16
+_WIDENED_PASSAGES = 4
+_NEIGHBOURS = 8
 _LONGEST_SOURCE = 4000
 
 
@@ -29,10 +31,7 @@ def gather(question: str, searcher: Searcher) -> list[list[Source]]:
     found = searcher.search(question, _ARTICLES, Filters(kinds=("article",)))
     articles = [hit for hit in found + _linked(found, searcher) if _is_evidence(hit, searcher)]
     ranked = [group for rank, hit in enumerate(articles) for group in _blocks(hit, rank, searcher)]
-    passages = searcher.search(question, _PASSAGES, Filters(kinds=("log",)))
-    for rank, hit in enumerate(passages):
-        if source := passage_source(hit.document, searcher.wiki, searcher.store):
-            ranked.append(_Ranked(3 + 2 * rank, [source]))
+    ranked += _passages(question, searcher)
     return [list(map(_cut, group.sources)) for group in sorted(ranked, key=lambda g: g.cost)]
 
 
@@ -41,7 +40,9 @@ def best_sources(question: str, searcher: Searcher, count: int) -> list[Source]:
     best: list[Source] = []
     for hit in searcher.search(question, 5 * count):
         if hit.document.passage:
-            source = passage_source(hit.document, searcher.wiki, searcher.store)
+            source = entry_sources(hit.document, searcher.wiki, searcher.store).get(
+                hit.document.passage
+            )
             is_in_article = hit.standing and hit.standing.articles
             best += [source] if source and not (is_in_article or source.overtaken) else []
         elif _is_evidence(hit, searcher):
@@ -50,6 +51,26 @@ def best_sources(question: str, searcher: Searcher, count: int) -> list[Source]:
         if len(best) >= count:
             break
     return list(map(_cut, best))
+
+
+def _passages(question: str, searcher: Searcher) -> list[_Ranked]:
+    """The best that no article cites come with their neighbours, which often hold the outcome."""
+    costs: dict[str, _Ranked] = {}
+    widened = 0
+    for rank, hit in enumerate(searcher.search(question, _PASSAGES, Filters(kinds=("log",)))):
+        entry = entry_sources(hit.document, searcher.wiki, searcher.store)
+        if not (found := entry.get(hit.document.passage)):
+            continue
+        widens = widened < _WIDENED_PASSAGES and not (hit.standing and hit.standing.articles)
+        widened += widens
+        nearest = sorted(
+            entry, key=lambda key: (entry[key] != found, abs(entry[key].line - found.line))
+        )
+        for step, key in enumerate(nearest[: 1 + widens * _NEIGHBOURS]):
+            offer = _Ranked(3 + 2 * rank + 3 * step, [entry[key]])
+            if key not in costs or offer.cost < costs[key].cost:
+                costs[key] = offer
+    return list(costs.values())
 
 
 def _linked(found: list[Hit], searcher: Searcher) -> list[Hit]:

@@ -72,24 +72,28 @@ def block_sources(article: Article, wiki: Wiki) -> list[Source]:
     return sources
 
 
-def passage_source(document: Document, wiki: Wiki, store: DocumentStore) -> Source | None:
-    """None if any of it was superseded: the article then tells both what held and what holds."""
-    standing = store.standing(document.label)
+def entry_sources(document: Document, wiki: Wiki, store: DocumentStore) -> dict[str, Source]:
+    """The passages of the entry that `document` is in, by id.
+
+    One that is superseded, even in part, is left out: its article tells what held and what holds.
+    """
     entries = (entry for entry in wiki.log(document.id).entries if entry.id == document.entry)
-    passages = {passage.id: passage for entry in entries for passage in entry.passages}
-    if standing.until or document.passage not in passages:
-        return None
-    passage = passages[document.passage]
-    ends = (store.standing(key[:LABEL_LENGTH]).until for key in passages)
-    return Source(
-        document.id,
-        document.title,
-        f"{document.id}.md",
-        passage.start + 1,
-        " > ".join(filter(None, [passage.label, passage.under])),
-        passage.text,
-        document.date,
-        ("disputed",) if standing.disputed else (),
-        (Footnote(passage.id, document.id, document.time, ""),),
-        overtaken=None if standing.articles else max(filter(None, ends), default=None),
-    )
+    passages = [passage for entry in entries for passage in entry.passages]
+    standings = [store.standing(passage.id[:LABEL_LENGTH]) for passage in passages]
+    overtaken = max((standing.until for standing in standings if standing.until), default=None)
+    return {
+        passage.id: Source(
+            document.id,
+            document.title,
+            f"{document.id}.md",
+            passage.start + 1,
+            " > ".join(filter(None, [passage.label, passage.under])),
+            passage.text,
+            document.date,
+            ("disputed",) if standing.disputed else (),
+            (Footnote(passage.id, document.id, document.time, ""),),
+            overtaken=None if standing.articles else overtaken,
+        )
+        for passage, standing in zip(passages, standings, strict=True)
+        if not standing.until
+    }

@@ -26,7 +26,7 @@ _VERBATIM_WEIGHT = 0.2
 class Query(NamedTuple):
     text: str
     terms: list[str]
-    """A term that the wiki lacks has given way to those that it begins."""
+    """A word that the wiki lacks has given way to the terms that it begins."""
     frequencies: dict[Shelf, dict[str, int]]
 
 
@@ -38,12 +38,11 @@ def read_query(text: str, store: DocumentStore) -> Query:
             frequencies[shelf][term] = store.frequency(shelf, term)
         return any(frequencies[shelf][term] for shelf in SHELVES)
 
-    terms: list[str] = []
-    for term in list(dict.fromkeys(query_terms(text)))[:_MOST_TERMS]:
-        if is_known(term):
-            terms.append(term)
-        elif len(term) >= _SHORTEST_PREFIX and term.isalpha():
-            terms += filter(is_known, store.completions(term))
+    terms = list(filter(is_known, list(dict.fromkeys(query_terms(text)))[:_MOST_TERMS]))
+    for word in text.casefold().split()[:_MOST_TERMS]:
+        stems = set(query_terms(word))
+        if len(word) >= _SHORTEST_PREFIX and word.isalpha() and stems and stems.isdisjoint(terms):
+            terms += filter(is_known, store.completions(word))
     return Query(one_line(text), terms, frequencies)
 
 

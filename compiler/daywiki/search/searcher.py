@@ -127,11 +127,21 @@ class Searcher:
 def _spread(hits: list[Hit]) -> list[Hit]:
     """Each further passage of one log counts for less: a day's entries repeat one another."""
     taken: Counter[str] = Counter()
+    entries: set[str] = set()
     spread = []
     for hit in sorted(hits, key=_order):
+        if hit.document.entry in entries and _has_only_its_title(hit):
+            continue
+        entries.update([hit.document.entry] if hit.document.passage else [])
         spread.append(hit._replace(score=hit.score * _SAME_LOG_WEIGHT ** taken[hit.document.id]))
         taken[hit.document.id] += 1
     return sorted(spread, key=_order)
+
+
+def _has_only_its_title(hit: Hit) -> bool:
+    """So has every passage of its entry, and one of them is enough."""
+    in_title = not hit.scorer.weights.keys().isdisjoint(hit.document.name_terms.split())
+    return in_title and not hit.scorer.coverage(hit.document.excerpts[0])
 
 
 def _order(hit: Hit) -> tuple[float, int, str, str]:

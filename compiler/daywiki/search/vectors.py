@@ -6,9 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-from usearch.index import Index
 
 from daywiki.search.embedder import Vectors
+
+# isort: split
+# USearch loads symbols globally, and onnxruntime crashes the process if it is imported after it.
+from usearch.index import Index
 
 
 class VectorFile:
