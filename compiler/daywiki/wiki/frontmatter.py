@@ -25,6 +25,7 @@ _COMMENT = re.compile(r"(?:^|\s)(#\s.*)")
 _PLAIN = r"[A-Za-z0-9](?:[A-Za-z0-9 ./_-]*[A-Za-z0-9])?"
 _PLAIN_VALUE = re.compile(rf" +({_PLAIN})")
 _PLAIN_LIST = re.compile(rf'(?:\n  - (?:{_PLAIN}|"{_PLAIN}"))+')
+_PLAIN_FLOW = re.compile(rf" +\[({_PLAIN}(?:, {_PLAIN})*)\]")
 _LONGEST_YAML = 20_000
 
 
@@ -166,6 +167,8 @@ def _yaml_value(typed: str) -> str | list[str] | None:
         return None
     if plain := _PLAIN_VALUE.fullmatch(typed):
         return plain[1]
+    if plain := _PLAIN_FLOW.fullmatch(typed):
+        return plain[1].split(", ")
     if _PLAIN_LIST.fullmatch(typed):
         return [line.partition("- ")[2].strip('"') for line in typed.split("\n")[1:]]
     try:

@@ -32,7 +32,7 @@ _NOISY_DETECTORS = {"IPPublicDetector", "ArtifactoryDetector"}
 # Most secrets are one long word, so a pattern is first tried on a text's long words alone.
 _LONG_WORD = 20
 _SHORT_OR_SPACED = {"Basic Auth Credentials", "JSON Web Token", "NPM tokens", "Private Key"}
-# These are a long word after a name. Their patterns are slow, and need a line with a cue.
+# Their case-blind patterns are slow, and look for a name and a long value on one line.
 _NAMED = {
     "AWS Access Key",
     "Cloudant Credentials",
@@ -40,7 +40,8 @@ _NAMED = {
     "IBM Cloud IAM Key",
     "SoftLayer Credentials",
 }
-_NAME_CUES = ("key", "pw", "pass", "token")
+_NAME_CUES = ("key", "pw", "pass", "token", "cloudant", "softlayer")
+_NAMED_VALUE = re.compile(r"(?<![a-z])[a-z]{24}|(?<![a-z0-9_+/-])[a-z0-9_+/-]{40}")
 _ASSIGNED_CUES = ("pass", "secret", "token", "key", "bearer")
 
 
@@ -70,17 +71,18 @@ class _Haystack:
     def __init__(self, text: str) -> None:
         self._text = text
         self._lowered = text.encode("ascii", "replace").lower().decode()  # keeps every position
-        self._long_words = _long_words(text)
+        self._long_words = "\n".join({word for word in text.split() if len(word) >= _LONG_WORD})
         cued = (at for cue in _NAME_CUES for at in self._places(cue))
         starts = {text.rfind("\n", 0, at) + 1 for at in cued}
-        lines = (text[start : text.find("\n", start) + 1 or len(text)] for start in starts)
-        self._named_lines = "\n".join(filter(_long_words, lines))
+        spans = ((start, text.find("\n", start) + 1 or len(text)) for start in starts)
+        valued = (span for span in spans if _NAMED_VALUE.search(self._lowered, *span))
+        self._named_lines = "\n".join(text[start:end] for start, end in valued)
 
     def matches(self, kind: str, pattern: re.Pattern[str]) -> Iterable[re.Match[str]]:
+        is_named = kind in _NAMED and pattern.flags & re.IGNORECASE
         may_match = (
             kind in _SHORT_OR_SPACED
-            or pattern.search(self._long_words)
-            or (kind in _NAMED and pattern.search(self._named_lines))
+            or pattern.search(self._named_lines if is_named else self._long_words)
             or (kind == "Slack Token" and "xox" in self._lowered)
         )
         return pattern.finditer(self._text) if may_match else ()
@@ -102,10 +104,6 @@ class _Haystack:
         while at >= 0:
             yield at
             at = self._lowered.find(cue, at + 1)
-
-
-def _long_words(text: str) -> str:
-    return "\n".join({word for word in text.split() if len(word) >= _LONG_WORD})
 
 
 def _candidates(text: str) -> Iterator[Secret]:
