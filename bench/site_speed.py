@@ -35,9 +35,12 @@ class Run(NamedTuple):
     cpu_seconds: float
     megabytes: float
     """The peak of all its processes together."""
+    disturbance: float
+    """The cores that other programs used meanwhile. A run counts only if this is near 0."""
 
     def __str__(self) -> str:
-        return f"{self.seconds:6.1f} s, {self.cpu_seconds:6.1f} s of CPU, {self.megabytes:5.0f} MB"
+        spent = f"{self.seconds:6.1f} s, {self.cpu_seconds:6.1f} s of CPU, {self.megabytes:5.0f} MB"
+        return f"{spent} (others used {self.disturbance:.1f} cores)"
 
 
 class Served(NamedTuple):
@@ -53,18 +56,21 @@ class Served(NamedTuple):
 def build(project: Path, *, cold: bool = True) -> Run:
     for folder in ("site", ".daywiki") if cold else ():
         shutil.rmtree(project / folder, ignore_errors=True)
+    psutil.cpu_percent()
     before, started, peak = os.times(), time.perf_counter(), 0
     command = [*_MKDOCS, "build", "--quiet"] if cold else [sys.executable, "-m", "daywiki", "build"]
     process = psutil.Popen(command, cwd=project, env=_environment(project), stdout=DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
             tree = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(member.memory_info().rss for member in tree))
-        time.sleep(0.05)
+            # A set, as a child between vfork and exec reports its parent's memory once more.
+            peak = max(peak, sum({member.memory_info().rss for member in tree}))
+        time.sleep(0.1)
     if process.returncode:
         raise SystemExit(f"The build of {project} failed.")
     cpu = sum(os.times()[2:4]) - sum(before[2:4])
-    return Run(time.perf_counter() - started, cpu, peak / 1e6)
+    seconds, busy = time.perf_counter() - started, psutil.cpu_percent() / 100 * psutil.cpu_count()
+    return Run(seconds, cpu, peak / 1e6, max(0, busy - cpu / seconds))
 
 
 def serve(project: Path, folder: str, link: str, repeats: int) -> Served:
@@ -142,12 +148,13 @@ def main() -> None:
         material_project(wiki, material)
 
         rounds = [(build(wiki), build(material)) for _ in range(_ROUNDS)]
-        ours, theirs = (sorted(runs)[_ROUNDS // 2] for runs in zip(*rounds, strict=True))
+        ours, theirs = map(min, zip(*rounds, strict=True))
         print(f"daywiki, cold     {ours}")
         print(f"Material, cold    {theirs}: {theirs.seconds / ours.seconds:.1f}× the time")
         print(f"daywiki, warm     {build(wiki, cold=False)}")
         if arguments.large:
-            large = build(wiki_project(Path(scratch, "large"), arguments.large))
+            large_wiki = wiki_project(Path(scratch, "large"), arguments.large)
+            large = min(build(large_wiki) for _ in range(2))
             print(f"daywiki, large    {large}: {large.seconds / ours.seconds:.1f}× the time")
 
         live = serve(wiki, "knowledge", "[[concepts/{}]]", repeats=5)

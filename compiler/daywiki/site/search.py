@@ -31,7 +31,7 @@ from daywiki.wiki.resolver import Target
 
 MANIFEST = "shards.json"
 
-_SHARD_CHARACTERS = 6_000_000
+_SHARD_CHARACTERS = 5_000_000
 _UNSPACED = re.compile("([\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff])")
 _UNUSED_FILES = ("pagefind-*.js", "pagefind-*.css", "wasm.unknown.*")
 
