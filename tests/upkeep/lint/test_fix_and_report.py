@@ -49,7 +49,7 @@ def test_the_first_fix_of_an_old_wiki_adopts_it(story):
 def test_hubs_and_private_articles_get_no_backlinks(story):
     article(story, "hub")
     article(story, "open")
-    article(story, "hidden", "[[open]]", "private: true\n")
+    article(story, "hidden", "[[open]]", "tags: [private]\n")
     for name in "abcdefghi":
         article(story, name, "[[hub]]")
     assert fix(story)["fixed"] == ["knowledge/index.md"]

@@ -10,8 +10,9 @@ from daywiki.upkeep.lint.conflicts.provenance import Provenance
 from daywiki.upkeep.lint.conflicts.version import Piece, Undecidable, Version
 from daywiki.wiki.articles import parse_blocks
 from daywiki.wiki.editor import with_citations
+from daywiki.wiki.history import DISPUTE_MARK
 from daywiki.wiki.ledger import Written
-from daywiki.wiki.values import DISPUTED, Block
+from daywiki.wiki.values import Block
 
 
 class Merged(NamedTuple):
@@ -102,7 +103,7 @@ class _Writing:
         """Each clone replaced the same claim, and neither model saw the other's."""
         if block.kind not in ("paragraph", "bullet") or self._sides.ledger.author(block) != "model":
             return lines, block.hash
-        lines[0] = f"{block.marker}**{DISPUTED}** {lines[0].removeprefix(block.marker)}"
+        lines[0] = f"{block.marker}{DISPUTE_MARK} {lines[0].removeprefix(block.marker)}"
         marked = parse_blocks("\n".join(lines))[0]
         self.written.blocks.append(marked.hash)
         self.written.removed.append(block.hash)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from daywiki.upkeep.lint.subject import Subject
 from daywiki.wiki.editor import ArticleEditor, Text, UnsafeEdit
 from daywiki.wiki.ledger import FORMAT_VERSION, Record, Written, mark, now
+from daywiki.wiki.privacy import is_withheld
 from daywiki.wiki.values import RELATED, Head
 from daywiki.wiki.writer import Change
 from daywiki.wiki.writing import wikilink
@@ -17,13 +18,15 @@ _MOST_ADDED = 8
 def unanswered_links(subject: Subject) -> dict[str, list[str]]:
     """For each article, those that link to it and get no link back, unless a person removed it."""
     graph, unanswered = subject.graph, {}
+    site = subject.wiki.settings.site
+    withheld = {key for key, head in graph.heads.items() if is_withheld(head, site)}
     for article_id, head in graph.heads.items():
         linked, marks = set(graph.links[article_id]), subject.ledger.marks(article_id)
         sources = [
             source
             for source in graph.backlinks[article_id]
             if source not in linked
-            and _deserves_link(graph.heads[source], head)
+            and _deserves_link(graph.heads[source], head, withheld)
             and mark("related", source) not in marks
         ]
         if sources:
@@ -54,7 +57,7 @@ def adding_backlinks(subject: Subject) -> list[Change]:
     return [*changes, subject.ledger.appending([record])] if changes else []
 
 
-def _deserves_link(source: Head, target: Head) -> bool:
+def _deserves_link(source: Head, target: Head, withheld: set[str]) -> bool:
     """A link to what is private would put its name in an article that others may read."""
     is_passing = source.draft or target.draft or "qa" in (source.kind, target.kind)
-    return not is_passing and (target.private or not source.private)
+    return not is_passing and (target.id in withheld or source.id not in withheld)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from daywiki.upkeep.lint.field_faults import FieldFault
 from daywiki.upkeep.lint.subject import Subject
 from daywiki.wiki.editor import ArticleEditor, UnsafeEdit
-from daywiki.wiki.frontmatter import Frontmatter
 from daywiki.wiki.text import Splice
 from daywiki.wiki.values import Head
 from daywiki.wiki.writer import Change
@@ -32,7 +31,7 @@ def mending_fields(head: Head, subject: Subject) -> Mending:
         return nothing
     try:
         editor = ArticleEditor(head.id, before)
-        splices = {f: s for f in scan.field_faults if (s := _splice(f, editor.frontmatter, head))}
+        splices = {fault: s for fault in scan.field_faults if (s := _splice(fault, editor))}
         if not splices:
             return nothing
         editor.change_fields(*splices.values())
@@ -43,8 +42,11 @@ def mending_fields(head: Head, subject: Subject) -> Mending:
     return Mending(Change(head.path, before, after), list(splices)) if is_same else nothing
 
 
-def _splice(fault: FieldFault, fields: Frontmatter, head: Head) -> Splice | None:
-    if fault.kind in ("missing", "untitled") and "title" not in fields:
+def _splice(fault: FieldFault, editor: ArticleEditor) -> Splice | None:
+    """A note that only its file's name titles is left so, and can still be renamed by hand."""
+    fields, head = editor.frontmatter, editor.article.head
+    has_heading = any(heading.level == 1 for heading in editor.article.headings[:1])
+    if fault.kind in ("missing", "untitled") and has_heading and "title" not in fields:
         return fields.with_text("title", head.title)
     if fault.kind == "yaml" and fault.key in _TEXT_KEYS:
         return fields.with_text(fault.key, fields.text(fault.key))
