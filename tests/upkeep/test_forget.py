@@ -43,6 +43,8 @@ def assert_whole(story):
         ("Ann", "Ann's annual plan", "REDACTED's annual plan"),
         ("café", "Cafe\u0301 open", "REDACTED open"),
         ("秘密", "这是秘密计划", "这是REDACTED计划"),
+        ("Ollama", "ensureOllamaRunning", "ensureREDACTEDRunning"),
+        ("therapist", "the rapist", "the rapist"),
         ("end start", "the end\n\n- start", "the end\n\n- start"),
     ],
 )
@@ -132,7 +134,11 @@ def test_an_entry_goes_out_of_claims_history_and_summaries(story):
     second_day(story)
     log = story.read("daily/2026-03-10.md")
     story.run("forget", "--entry", "daily/2026-03-10.md", "leaving", "--yes")
-    assert story.claims(QUEUE) == ["Queue jobs retry 3 times.", "Queue jobs are small."]
+    assert story.claims(QUEUE) == [
+        "Queue jobs retry 3 times.",
+        "The queue has a worker.",
+        "Queue jobs are small.",
+    ]
     assert story.history(QUEUE) == ["2026-03-02 to 2026-03-10: The queue is Redis."]
     assert traces(story, "leaving redis", "polled", "backups", "busy", "on sqlite") == []
     assert_whole(story)
@@ -174,3 +180,26 @@ def test_unclear_requests_are_refused(client):
     assert "too much" in client.run("forget", "a", status=1).stderr
     assert "Rename that file" in client.run("forget", "2026-03", status=1).stderr
     client.run("forget", status=2)
+
+
+def test_a_persons_text_that_an_entry_only_confirmed_stays(story):
+    story.write("knowledge/concepts/tea.md", "# Tea\n\nMy tea is green.\n")
+    story.log("2026-03-02", entry("09:00", "The tea is green."))
+    story.compile(lambda r: [update("concepts/tea", change(r, "confirm", "green", "", "green"))])
+    story.run("forget", "--entry", "2026-03-02", "1", "--yes")
+    assert story.claims("concepts/tea") == ["My tea is green."]
+
+
+def test_an_entry_is_forgotten_after_an_edit_and_a_rename(story):
+    story.learn("2026-03-02", "Salaries", "Zorblatt pays wel.", summary="About Zorblatt.")
+    story.replace("daily/2026-03-02.md", "wel.", "well.")
+    story.run("rename", "Salaries", "Wages")
+    story.run("forget", "--entry", "2026-03-02", "1", "--yes")
+    assert traces(story, "zorblatt") == []
+    assert not story.wiki().heads
+
+
+def test_a_private_article_stays_private_under_its_new_name(client):
+    client.write("daywiki.toml", '[site]\nprivate = ["concepts/zorblatt-industries"]')
+    assert "daywiki.toml" in client.run("forget", "Zorblatt", "--yes").stderr
+    assert client.wiki().heads["concepts/REDACTED-industries"].private

@@ -136,3 +136,15 @@ def test_one_passage_quoted_differently_in_both_keeps_both_quotes(story):
     assert cited_blocks(story) == {("Hot.", "is hot"), ("Green.", "green")}
     (passage,) = story.wiki().log("daily/2026-03-02").passages()
     assert all(passage.id.startswith(x) for x in story.wiki().article("concepts/b").citations)
+
+
+def test_equal_words_under_another_heading_or_in_steps_are_no_twins(story):
+    steps = "## Setup\n\n{}### {}\n\n1. Install.\n2. {}.\n"
+    story.write("knowledge/a.md", "## Pros\n\n- Fast\n\n" + steps.format("First.\n\n", "Mac", "Go"))
+    story.write("knowledge/b.md", "## Cons\n\n- Fast\n\n" + steps.format("", "Windows", "Wait"))
+    story.run("merge", "a", "b")
+    article = story.wiki().article("b")
+    assert [(article.heading_above(block).text, block.plain) for block in article.claims()] == [
+        *(("Cons", "Fast"), ("Setup", "First."), ("Windows", "Install."), ("Windows", "Wait.")),
+        *(("Mac", "Install."), ("Mac", "Go."), ("Pros", "Fast")),
+    ]

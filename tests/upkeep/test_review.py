@@ -131,6 +131,64 @@ def test_the_later_of_two_uncommitted_reversals_is_dropped(wiki):
     assert wiki.history(QUEUE) == ["2026-03-02 to 2026-03-03: The queue is Redis."]
 
 
+@pytest.mark.parametrize("move", [("rename", QUEUE, "Outbox"), ("merge", "Backups", QUEUE)])
+def test_a_drop_follows_an_article_that_has_moved(wiki, move):
+    before = wiki.claims(QUEUE)
+    second_day(wiki)
+    commit(wiki)
+    wiki.run(*move)
+    assert "Commit it" in wiki.run("compile", "--backend=offline", "--commit", status=1).stderr
+    wiki.run("review", "--drop", "2026-03-10", "--yes")
+    (article,) = wiki.wiki().articles()
+    assert [block.plain for block in article.claims()] == before
+
+
+def test_a_drop_takes_nothing_forgotten_back_from_git(wiki):
+    second_day(wiki)
+    commit(wiki)
+    wiki.run("forget", "Redis", "--yes")
+    wiki.run("review", "--drop", "2026-03-10", "--yes")
+    assert "Redis" not in wiki.text(QUEUE) + wiki.text("index")
+
+
+def test_a_dropped_articles_topic_stays_open_and_a_later_citation_stays(wiki):
+    second_day(wiki)
+    commit(wiki)
+    wiki.log("2026-03-11", entry("09:00", "The queue still has its worker."))
+    wiki.compile(lambda r: [update(QUEUE, change(r, "confirm", "busy", "", "its worker"))])
+    wiki.run("review", "--drop", "2026-03-10", "--yes")
+    worker = wiki.wiki().article(QUEUE).claims()[2]
+    assert (worker.plain, len(worker.cites)) == ("The queue has a worker.", 2)
+    wiki.learn("2026-03-12", "Backups", "Backups are nightly.")
+    assert wiki.claims("concepts/backups") == ["Backups are nightly."]
+
+
+def test_dropping_a_models_compile_brings_the_draft_back(wiki):
+    wiki.log("2026-03-11", entry("09:00", "Steep twice.", title="Oolong"))
+    wiki.run("compile", "--backend", "offline", "--commit")
+    before = articles(wiki)
+    wiki.compile(file_everything)
+    wiki.run("review", "--drop", "2026-03-11", "--yes")
+    assert articles(wiki) == before
+
+
+def test_the_ledger_says_what_superseded_what(story, monkeypatch):
+    isolate_git(monkeypatch)
+    git(story, "init", "-q")
+    first_day(story)
+    second_day(story)
+    shown = [c for c in changes_in(story.json("review")) if "Redis" in c[1] + c[2]]
+    assert shown == [("superseded", "The queue is SQLite.", "The queue is Redis.")]
+
+
+def test_an_addition_does_not_come_between_a_claim_and_its_dispute(wiki):
+    second_day(wiki)
+    wiki.log("2026-03-11", entry("09:00", "Queue retries are slow."))
+    wiki.compile(lambda r: [update(QUEUE, change(r, "add", "3 times", "Queue retries are slow."))])
+    wiki.run("review", "-i", input="k\nk\nn\n")
+    assert wiki.claims(QUEUE)[1:3] == ["Queue jobs retry 5 times.", "Queue retries are slow."]
+
+
 def test_interactive_keeps_some_and_drops_others(wiki):
     second_day(wiki)
     wiki.run("review", "-i", input="\n".join("r" + "d" + "ddkkk") + "\n")

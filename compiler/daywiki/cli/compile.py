@@ -40,8 +40,11 @@ def compile_command(dry_run: bool, commit: bool, as_json: bool, **flags: Any) ->
         return
     if options.all:
         say(_described(estimate_compile(wiki, options)))
-    with _progress_bar(Committer(wiki) if commit else None) as listener:
+    committer = Committer(wiki) if commit else None
+    with _progress_bar(committer) as listener:
         report = compile_wiki(wiki, options, listener)
+    if committer and not report.stopped:
+        committer.commit_leftovers()
     _show_report(report, as_json)
     click.get_current_context().exit(_EXIT_STATUS[report.stopped])
 

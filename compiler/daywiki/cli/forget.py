@@ -6,6 +6,7 @@ from daywiki.site.output import built_sites, empty_site
 from daywiki.upkeep.forget.copies import wipe_caches
 from daywiki.upkeep.forget.entries import plan_forget_conversation, plan_forget_entry
 from daywiki.upkeep.forget.phrase import plan_forget_phrase
+from daywiki.wiki.writer import LOCK_WAIT_SECONDS
 
 
 @click.command("forget")
@@ -50,7 +51,7 @@ def forget_command(
     if done := agreed(plan, dry_run=dry_run, ask=not yes, as_json=as_json):
         plan.commit()
     if not dry_run:  # even with nothing left in the wiki, an older copy may have it
-        with wiki.writer.lock(wait_seconds=20):
+        with wiki.writer.lock(LOCK_WAIT_SECONDS):
             wipe_caches(wiki)
         for folder in sites:
             empty_site(folder)

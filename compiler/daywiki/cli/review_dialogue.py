@@ -10,6 +10,7 @@ from daywiki.upkeep.review.disputes import Ruling, disputes_in, settle
 from daywiki.upkeep.review.dropping import Dropper, conclude, made_by
 from daywiki.upkeep.review.report import claim_change, quotes_of, review_of
 from daywiki.upkeep.review.wording import log_note
+from daywiki.upkeep.tidying import written_to
 from daywiki.wiki.ledger import Record
 from daywiki.wiki.text import printable
 from daywiki.wiki.wiki import Wiki
@@ -44,7 +45,8 @@ def _read_changes(
 ) -> None:
     for shown in review_of(comparison, wiki).articles:
         article = comparison.articles[shown.id]
-        own = [d for d in article.differences if made_by(records, shown.id, d)]
+        written = written_to(records, shown.id, wiki)
+        own = [d for d in article.differences if made_by(written, d)]
         if own:
             show_title(shown)
         for difference in own:

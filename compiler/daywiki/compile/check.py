@@ -14,7 +14,7 @@ from daywiki.compile.retrieve import block_id
 from daywiki.compile.rewrite import Plan
 from daywiki.wiki.ledger import Ledger
 from daywiki.wiki.resolver import Target
-from daywiki.wiki.text import decode, one_line, shorten
+from daywiki.wiki.text import decode, one_line, shorten, visible_line
 from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writing import with_safe_links
 
@@ -138,7 +138,7 @@ class _Judge:
             evidence.append(Evidence(shorten(cite.passage, 20), source, one_line(quote)))
         return Candidate(
             op="dispute" if is_overruling else edit.op,
-            section=shorten("".join(filter(str.isprintable, edit.section)).lstrip("# "), 120),
+            section=shorten(visible_line(edit.section).lstrip("# "), 120),
             text=text,
             evidence=evidence,
             date=self._job.batch.date,

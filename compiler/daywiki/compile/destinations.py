@@ -10,7 +10,7 @@ from daywiki.compile.answer import Answer, Proposal
 from daywiki.wiki.ledger import Ledger, mark
 from daywiki.wiki.names import slug, title_key
 from daywiki.wiki.resolver import Target
-from daywiki.wiki.text import fold, shorten
+from daywiki.wiki.text import fold, shorten, visible_line
 from daywiki.wiki.values import Article, Block, Link
 from daywiki.wiki.wiki import Wiki
 
@@ -142,7 +142,7 @@ class Names:
 
 def _tidy(proposal: Proposal) -> Proposal:
     def name(text: str, limit: int) -> str:
-        return "".join(filter(str.isprintable, shorten(text, limit)))
+        return shorten(visible_line(text), limit)
 
     tags = ("-".join(name(tag, 40).lower().lstrip("#").split()) for tag in proposal.tags)
     aliases = (name(alias, 100) for alias in proposal.aliases)

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Set
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from daywiki.compile.pending import Batch
 from daywiki.compile.rewrite import Rewrite
 from daywiki.search.index import ArticleIndex
@@ -81,8 +83,8 @@ class DraftRetirement:
             marks.append(mark("redirect", heir))
         after, edited = editor.result()
         gone = {block.hash for block in article.blocks} - {block.hash for block in edited.blocks}
-        written = earlier.written
-        written = Written(written.blocks, sorted({*written.removed, *gone}), written.cited, marks)
+        removed = sorted({*earlier.written.removed, *gone})
+        written = replace(earlier.written, removed=removed, marks=marks)
         return Rewrite(earlier.change._replace(after=after), edited, written)
 
     def _is_draft(self, block: Block) -> bool:

@@ -7,7 +7,7 @@ from daywiki.compile.dating import block_span
 from daywiki.compile.pending import Batch, Moment, moments
 from daywiki.wiki.articles import parse_blocks
 from daywiki.wiki.editor import ArticleEditor, Text
-from daywiki.wiki.history import as_dispute, history_line
+from daywiki.wiki.history import as_dispute, history_line, with_disputes
 from daywiki.wiki.text import fold, shorten
 from daywiki.wiki.values import HISTORY, OPEN_QUESTIONS, Block
 from daywiki.wiki.wiki import Wiki
@@ -22,6 +22,8 @@ class Operations:
         self._editor, self._batch, self._wiki = editor, batch, wiki
         self._added: set[str] = set()
         self.written_again: list[Block] = []
+        self.successions: dict[str, dict[str, str]] = {"revise": {}, "supersede": {}}
+        """By operation: for each new block's hash, that of the one it replaces."""
 
     def perform(self, edit: Candidate) -> None:
         labels = [
@@ -59,7 +61,7 @@ class Operations:
                 texts.append(text)
                 self._added.add(new.statement)
         if texts and edit.block:
-            self._editor.insert_after(edit.block, texts)
+            self._editor.insert_after(with_disputes(edit.block, self._editor.article)[-1], texts)
         elif texts:
             self._editor.append(edit.section, texts)
 
@@ -73,10 +75,8 @@ class Operations:
     def _supersede(self, block: Block, edit: Candidate, labels: list[str]) -> None:
         logged = moments(self._wiki.log(self._batch.log_id))
         new = max(logged.get(s.passage.id, Moment(edit.date, "24:00")) for s in edit.sources)
-        first, latest = block_span(block, self._editor.article, self._wiki, exact=True) or (
-            new,
-            new,
-        )
+        span = block_span(block, self._editor.article, self._wiki, exact=True)
+        first, latest = span or (new, new)
         if new >= latest:
             # With no new text to carry them, the citations of the change go to History too.
             cites = self._editor.cites_of(block) + ([] if edit.text else labels)
@@ -87,6 +87,7 @@ class Operations:
 
     def _replace(self, block: Block, edit: Candidate, labels: list[str]) -> None:
         """In the block's place, but an answer does not stay among the open questions."""
+        self.successions[edit.op] |= {new.hash: block.hash for new in edit.new_blocks}
         is_question = fold(block.section) == fold(OPEN_QUESTIONS)
         if is_question and edit.text and fold(edit.section) not in ("", fold(OPEN_QUESTIONS)):
             self._editor.remove(block)

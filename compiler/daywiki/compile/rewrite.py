@@ -68,6 +68,8 @@ def rewrite(plan: Plan, batch: Batch, names: Names, *, as_draft: bool) -> Rewrit
         removed=sorted(old - new),
         cited=sorted({source.passage.id for edit in plan.edits for source in edit.sources}),
         marks=keeper.marks,
+        reworded=operations.successions["revise"],
+        superseded=operations.successions["supersede"],
     )
     return Rewrite(Change(article.head.path, before, after), article, written, destination.is_new)
 

@@ -18,8 +18,7 @@ from daywiki.wiki.adoption import open_ledger
 from daywiki.wiki.ledger import Ledger
 from daywiki.wiki.settings import Settings
 from daywiki.wiki.wiki import Wiki
-
-_LOCK_WAIT_SECONDS = 20
+from daywiki.wiki.writer import LOCK_WAIT_SECONDS
 
 
 class Proposer(Protocol):
@@ -32,7 +31,7 @@ def compile_wiki(
     wiki: Wiki, options: CompileOptions | None = None, listener: Listener | None = None
 ) -> CompileReport:
     """Compiles what is pending. The report says so if a cap, an agent or a model stopped it."""
-    with wiki.writer.lock(_LOCK_WAIT_SECONDS):
+    with wiki.writer.lock(LOCK_WAIT_SECONDS):
         wiki.refresh()
         ledger = open_ledger(wiki, writing=True)
         prune_jobs(wiki, ledger)

@@ -15,9 +15,7 @@ from daywiki.wiki.ledger import FORMAT_VERSION, LEDGER_PATH, Author, Record, Wri
 from daywiki.wiki.text import TextFile, decode
 from daywiki.wiki.values import Article, article_id_of, article_path
 from daywiki.wiki.wiki import COMPILE_LOG_PATH, INDEX_PATH, Wiki
-from daywiki.wiki.writer import Change
-
-_LOCK_WAIT_SECONDS = 20
+from daywiki.wiki.writer import LOCK_WAIT_SECONDS, Change
 
 
 class ChangeSet:
@@ -103,6 +101,6 @@ class ChangeSet:
 
     def commit(self) -> None:
         """Fails, and writes nothing, if one of the files has changed since it was read."""
-        with self.wiki.writer.lock(_LOCK_WAIT_SECONDS):
+        with self.wiki.writer.lock(LOCK_WAIT_SECONDS):
             self.wiki.writer.commit(self.changes)
         self.wiki.refresh()

@@ -1,7 +1,8 @@
 """One git commit for each compiled log."""
 
+from daywiki.errors import DaywikiError
 from daywiki.upkeep.git import Repository
-from daywiki.upkeep.review.comparison import compare_span
+from daywiki.upkeep.review.comparison import Comparison, compare_span
 from daywiki.upkeep.review.report import Review, review_of
 from daywiki.upkeep.review.wording import kinds_in, log_note
 from daywiki.wiki.ledger import LEDGER_PATH
@@ -16,18 +17,36 @@ class Committer:
     def __init__(self, wiki: Wiki) -> None:
         self._wiki, self._repository = wiki, Repository(wiki.root)
         self._repository.check_can_commit()
+        if any(r.type in ("review", "move", "forget") for r in self._uncommitted().records):
+            raise DaywikiError(
+                "A review, merge, rename or forget is not committed yet. Commit it before you use "
+                "--commit, which would take only half of it along."
+            )
+
+    def commit_leftovers(self) -> None:
+        """Finished compiles that no commit has, such as one that a git hook refused."""
+        compiles = self._uncommitted().compiles
+        if compiles and not compiles[-1].unfinished:
+            self.commit(compiles[-1].log)
 
     def commit(self, log_id: str) -> None:
         """With the ledger go all the logs and articles that its new lines speak of."""
-        start = self._repository.revision("HEAD")
-        comparison = compare_span(self._wiki, self._repository, start, None)
+        comparison = self._uncommitted()
         records = [record for record in comparison.records if record.type != "adopt"]
         article_ids = {key for record in records for key in record.articles}
         review = review_of(comparison, self._wiki)
         review.articles = [article for article in review.articles if article.id in article_ids]
         paths = [f"{record.log}.md" for record in records if record.log]
         paths += [*map(article_path, article_ids), INDEX_PATH, COMPILE_LOG_PATH, LEDGER_PATH]
-        self._repository.commit(paths, _message(log_id, review))
+        try:
+            self._repository.commit(paths, _message(log_id, review))
+        except DaywikiError as error:
+            raise DaywikiError(
+                f"{log_id}.md is compiled and staged, but {error} Run the command again."
+            ) from error
+
+    def _uncommitted(self) -> Comparison:
+        return compare_span(self._wiki, self._repository, self._repository.revision("HEAD"), None)
 
 
 def _message(log_id: str, review: Review) -> str:

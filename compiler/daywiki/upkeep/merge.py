@@ -10,12 +10,13 @@ from daywiki.upkeep.moving import leave_redirect, named_article
 from daywiki.upkeep.relinking import follow_moves, pinned_links
 from daywiki.wiki.articles import read_article
 from daywiki.wiki.editor import ArticleEditor
+from daywiki.wiki.history import with_disputes
 from daywiki.wiki.markdown import outer_units, parse_document
 from daywiki.wiki.names import title_key
 from daywiki.wiki.privacy import is_withheld
 from daywiki.wiki.resolver import Target
 from daywiki.wiki.text import decode, fold
-from daywiki.wiki.values import DETAILS, Article, Block, Head, is_listing
+from daywiki.wiki.values import DETAILS, KEY_POINTS, Article, Block, Head, is_listing
 from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writing import literal, wikilink
 
@@ -86,11 +87,12 @@ def _move_text(text: str, old: Head, editor: ArticleEditor, wiki: Wiki) -> None:
     for unit in outer_units(document):
         if unit.kind == "footnote":
             left_behind.update(range(unit.start, unit.end))
-    twins = {_sameness(block, wiki): block for block in editor.article.blocks}
+    twins = {_sameness(block, editor.article, wiki): block for block in editor.article.blocks}
     moved: dict[str, list[Block]] = defaultdict(list)
     for block in article.blocks:
-        twin = twins.get(_sameness(block, wiki))
-        is_self_link = not block.is_claim and _sameness(block, wiki)[1] == editor.article.head.id
+        sameness = _sameness(block, article, wiki)
+        twin = twins.get(sameness) if _stands_alone(block, article) else None
+        is_self_link = not block.is_claim and sameness[1] == editor.article.head.id
         if twin:
             editor.cite(twin, block.cites)
         if twin or is_self_link:
@@ -99,20 +101,33 @@ def _move_text(text: str, old: Head, editor: ArticleEditor, wiki: Wiki) -> None:
             moved[block.section].append(block)
     has_lead = any(block.is_claim and not block.section for block in editor.article.blocks)
     for section, numbers in _sections(article, len(lines)).items():
-        body = "\n".join(lines[n] for n in numbers if n not in left_behind).strip("\n")
-        if body.strip():
-            editor.transplant(section or DETAILS * has_lead, body, moved[section])
+        first = next((h.start for h in article.headings if h.start in numbers), len(lines))
+        for is_opening in (True, False):
+            part = (n for n in numbers if (n < first) == is_opening and n not in left_behind)
+            blocks = [block for block in moved[section] if (block.start < first) == is_opening]
+            if (body := "\n".join(lines[n] for n in part).strip("\n")).strip():
+                name = section or DETAILS * (has_lead or not is_opening)
+                editor.transplant(name, body, blocks, last=not is_opening)
     known = _footnotes(decode(wiki.read(editor.article.head.path) or b""))
     editor.add_footnotes([note for label, note in _footnotes(text).items() if label not in known])
 
 
-def _sameness(block: Block, wiki: Wiki) -> tuple[str, str]:
+def _stands_alone(block: Block, article: Article) -> bool:
+    """A step, a lead-in, code or a disputed claim means something only beside its neighbours."""
+    is_step = block.marker.strip()[:1].isdigit() or block.plain.endswith(":")
+    is_disputed = block.disputes or len(with_disputes(block, article)) > 1
+    return block.kind in ("paragraph", "bullet") and not is_step and not is_disputed
+
+
+def _sameness(block: Block, article: Article, wiki: Wiki) -> tuple[str, str]:
     """A line that only lists a file is the same as another for that file, in any spelling."""
     if is_listing(block.section) and len(block.links) == 1:
         target = wiki.resolver.find(block.links[0].name)
         note = block.text.partition("]]")[2].strip()
         return fold(f"{block.section} {note}"), target.id if target else block.statement
-    return ("claim" if block.is_claim else fold(block.section)), block.statement
+    heading = article.heading_above(block)
+    place = fold(heading.text) if heading and heading.level > 1 else ""
+    return "" if place in (fold(KEY_POINTS), fold(DETAILS)) else place, block.statement
 
 
 def _sections(article: Article, length: int) -> dict[str, list[int]]:

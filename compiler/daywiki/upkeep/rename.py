@@ -6,18 +6,18 @@ from daywiki.errors import DaywikiError
 from daywiki.upkeep.changeset import ChangeSet
 from daywiki.upkeep.moving import leave_redirect, named_article
 from daywiki.upkeep.relinking import follow_moves
+from daywiki.upkeep.tidying import keep_withheld
 from daywiki.wiki.ledger import Written, mark
 from daywiki.wiki.names import slug, title_key
-from daywiki.wiki.privacy import is_listed
 from daywiki.wiki.resolver import Target
-from daywiki.wiki.text import fold, one_line
+from daywiki.wiki.text import fold, visible_line
 from daywiki.wiki.values import Head, article_path
 from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writing import literal, wikilink
 
 
 def plan_rename(wiki: Wiki, name: str, title: str) -> ChangeSet:
-    old, title = named_article(wiki, name), "".join(filter(str.isprintable, one_line(title)))
+    old, title = named_article(wiki, name), visible_line(title)
     if not title:
         raise DaywikiError("The new title is empty.")
     new_id = _new_id(wiki, old, title)
@@ -29,14 +29,10 @@ def plan_rename(wiki: Wiki, name: str, title: str) -> ChangeSet:
         editor.retitle(literal(title))
         if title_key(old.title) not in map(title_key, [title, *old.aliases]):
             editor.change_fields(editor.frontmatter.with_items("aliases", [old.title]))
-        if is_listed(old.id, wiki.settings.site) and not is_listed(new_id, wiki.settings.site):
-            editor.change_fields(editor.frontmatter.with_text("private", "true"))
-            changes.notes.append(
-                "site.private does not name the new file, so it is marked private."
-            )
     if new_id != old.id:
         changes.write(article_path(new_id), changes.read(old.path))
         leave_redirect(changes, old, new_id, [])
+        keep_withheld(changes, old, new_id)
         follow_moves(changes, {old.id: new_id})
     changes.record(articles={new_id: Written(marks=[mark("name", title_key(title))])})
     changes.renew_index({old.id: new_id})

@@ -1,13 +1,39 @@
 """What an article no longer needs once blocks have been taken out of it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from daywiki.upkeep.changeset import ChangeSet
 from daywiki.upkeep.relinking import follow_moves
 from daywiki.wiki.editor import ArticleEditor
-from daywiki.wiki.ledger import Written, mark
+from daywiki.wiki.ledger import Ledger, Record, Written, mark
+from daywiki.wiki.privacy import is_withheld
+from daywiki.wiki.resolver import Target
 from daywiki.wiki.sources import drop_uncited_sources
-from daywiki.wiki.values import RELATED, Head, article_path
+from daywiki.wiki.values import RELATED, Article, Head, article_path
+from daywiki.wiki.wiki import Wiki
+
+
+def written_to(records: Iterable[Record], article_id: str, wiki: Wiki) -> list[Written]:
+    """What the records did to this article, under its present name or an earlier one."""
+
+    def means_it(key: str, record: Record) -> bool:
+        moved = (
+            wiki.resolver.resolve(key) if key in wiki.heads and wiki.heads[key].redirect else None
+        )
+        if key == article_id or moved != Target("article", article_id):
+            return key == article_id
+        return record.author != "draft" or wiki.heads[article_id].draft  # not a draft's mere heir
+
+    return [own for r in records for key, own in r.articles.items() if means_it(key, r)]
+
+
+def keep_withheld(changes: ChangeSet, old: Head, article_id: str) -> None:
+    """An article does not become public because its tag or its file name has changed."""
+    site = changes.wiki.settings.site
+    if is_withheld(old, site) and not is_withheld(changes.article(article_id).head, site):
+        with changes.editing(article_id) as editor:
+            editor.change_fields(editor.frontmatter.with_text("private", "true"))
+        changes.notes.append(f"{article_id} is marked private, as it was private before.")
 
 
 def take_back_names(editor: ArticleEditor, written: Sequence[Written]) -> None:
@@ -51,17 +77,26 @@ def take_back_sources(
 
 
 def delete_emptied(changes: ChangeSet, article_ids: Collection[str]) -> list[str]:
-    """Those that have nothing left but what code lists. Links to them become plain text."""
-    author = changes.ledger.author
-    emptied = [
+    """Those with nothing left but lists, and the redirects to them. Links become plain text."""
+    emptied = [key for key in article_ids if _is_empty(changes.article(key), changes.ledger)]
+    targets, resolve = {Target("article", key) for key in emptied}, changes.wiki.resolver.resolve
+    redirects = (key for key in changes.article_ids() if key in changes.wiki.heads)
+    emptied += [
         key
-        for key in article_ids
-        if not any(
-            b.is_claim or b.period or author(b) == "person" for b in changes.article(key).blocks
-        )
+        for key in redirects
+        if changes.wiki.heads[key].redirect
+        and resolve(key) in targets
+        and changes.article(key).head.redirect
     ]
     for article_id in emptied:
         changes.write(article_path(article_id), None)
     if emptied:
         follow_moves(changes, dict.fromkeys(emptied))
     return emptied
+
+
+def _is_empty(article: Article, ledger: Ledger) -> bool:
+    return not any(
+        b.is_claim or b.period or (b.section == RELATED and ledger.author(b) == "person")
+        for b in article.blocks
+    )

@@ -123,12 +123,15 @@ class ArticleEditor:
 
     def append(self, section: str, texts: Sequence[Text]) -> None:
         """At the end of a section, which is made if it is missing. No name means the lead."""
-        line, rank, marker = self._end_of(section)
+        heading = heading_named(self.article, section)
+        line, rank, marker = self._end_of(section, not blocks_under(self.article, heading))
         self._put(line, rank, texts, marker)
 
-    def transplant(self, section: str, markdown: str, blocks: Sequence[Block]) -> None:
-        """Like `append`, for lines from another article, which hold `blocks`."""
-        line, rank, _ = self._end_of(section)
+    def transplant(
+        self, section: str, markdown: str, blocks: Sequence[Block], *, last: bool
+    ) -> None:
+        """Appends another article's lines, before the subsections or, with `last`, after them."""
+        line, rank, _ = self._end_of(section, last)
         lines = markdown.split("\n")
         is_list = bool(blocks) and all(block.marker for block in blocks) and lines[0][:1] != "#"
         self._layout.insert(line, Piece(rank, "bullet" if is_list else "text", lines))
@@ -197,13 +200,13 @@ class ArticleEditor:
             self._used_labels.update(text.cites)
             self._layout.insert(line, Piece(rank, "bullet" if own_marker else "text", lines))
 
-    def _end_of(self, section: str) -> tuple[int, tuple[int, ...], str]:
+    def _end_of(self, section: str, past_subsections: bool) -> tuple[int, tuple[int, ...], str]:
         """The line and rank for what is appended there, and the marker that it takes."""
         marker = "- " if takes_bullets(section) else ""
         heading = heading_named(self.article, section)
         if section and not heading:
             return *self._new_section(section), marker
-        if section and heading and not blocks_under(self.article, heading):
+        if section and heading and past_subsections:
             heading = last_subheading(self.article, heading)
         self._filled.add(heading)
         blocks = blocks_under(self.article, heading)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import yaml
 
-from daywiki.wiki.text import Splice, fold, one_line
+from daywiki.wiki.text import Splice, fold, one_line, visible_line
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _KEY = re.compile(r"[^\s#:-][^:]*:(?!//)")
@@ -130,7 +130,7 @@ class Frontmatter:
 
 def scalar(value: str) -> str:
     """`value` as YAML that any reader takes for this one-line string, or date."""
-    value = "".join(filter(str.isprintable, one_line(value)))
+    value = visible_line(value)
     plain = _DATE.fullmatch(value) or (_WORDS.fullmatch(value) and fold(value) not in _NOT_STRINGS)
     return value if plain else json.dumps(value, ensure_ascii=False)
 

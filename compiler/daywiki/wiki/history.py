@@ -3,7 +3,7 @@
 import datetime
 
 from daywiki.wiki.articles import parse_blocks
-from daywiki.wiki.values import DISPUTED
+from daywiki.wiki.values import DISPUTED, Article, Block
 
 DISPUTE_MARK = f"**{DISPUTED}**"
 
@@ -14,6 +14,16 @@ def history_line(markdown: str, since: datetime.date, until: datetime.date) -> s
 
 def as_dispute(markdown: str) -> str:
     return _introduced(DISPUTE_MARK, markdown)
+
+
+def with_disputes(block: Block, article: Article) -> list[Block]:
+    """The block and the disputes below it. Only their place ties them to it."""
+    together = [block]
+    for other in (other for other in article.blocks if other.start > block.start):
+        if other.section != block.section or not (other.disputes or together[-1].plain == DISPUTED):
+            break
+        together.append(other)
+    return together
 
 
 def _introduced(words: str, markdown: str) -> str:

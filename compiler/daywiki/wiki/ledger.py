@@ -33,6 +33,11 @@ class Written(Struct, omit_defaults=True):
     """Blocks that the compiler itself reworded, moved to History or took out of a draft."""
     cited: list[str] = field(default_factory=list)
     marks: list[str] = field(default_factory=list)
+    reworded: dict[str, str] = field(default_factory=dict)
+    """For each new block, the one that it replaces."""
+    superseded: dict[str, str] = field(default_factory=dict)
+    restarts: bool = False
+    """The article was dropped in a review: its topic is free, and its earlier marks are void."""
 
 
 class Record(Struct, omit_defaults=True):
@@ -134,8 +139,11 @@ class Ledger:
         return blocks
 
     def marks(self, article_id: str) -> set[str]:
-        records = self._by_article.get(article_id, [])
-        return {item for record in records for item in record.articles[article_id].marks}
+        marks: set[str] = set()
+        for record in self._by_article.get(article_id, []):
+            written = record.articles[article_id]
+            marks = set() if written.restarts else marks.union(written.marks)
+        return marks
 
     def cited_by(self, article_id: str) -> set[str]:
         records = self._by_article.get(article_id, [])

@@ -38,7 +38,9 @@ def redacted(text: str, phrase: str) -> str:
     letters, positions = _letters(text)
     spans = (match.span() for match in re.finditer(f"(?=({re.escape(wanted)}))", letters))
     found = _in_text(((start, start + len(wanted)) for start, _ in spans), text, positions)
-    return _replaced(text, (_with_edges(span, text, phrase) for span in found))
+    words = len(re.findall(r"[\W_]+|(?<=[a-z])[A-Z]", phrase.strip())) + 1
+    whole = (span for span in found if len(text[slice(*span)].split()) <= words * 2 - 1)
+    return _replaced(text, (_with_edges(span, text, phrase) for span in whole))
 
 
 def without_forgotten(log: Log, fingerprints: Set[str]) -> Log:
@@ -90,10 +92,11 @@ def _in_text(
 
 
 def _joins(left: str, right: str) -> bool:
-    """Scripts without spaces have no word edges to respect."""
+    """Scripts without spaces have no word edges to respect, and `camelCase` has one inside."""
     pair = left + right
     is_spaced = all(unicodedata.east_asian_width(character) != "W" for character in pair)
-    return len(pair) == 2 and pair.isalnum() and is_spaced
+    is_hump = left.islower() and right.isupper()
+    return len(pair) == 2 and pair.isalnum() and is_spaced and not is_hump
 
 
 def _with_edges(span: tuple[int, int], text: str, phrase: str) -> tuple[int, int]:

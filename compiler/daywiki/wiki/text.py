@@ -39,6 +39,11 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
 
 
+def visible_line(text: str) -> str:
+    """One line with nothing unprintable in it, for a title, a tag or a heading."""
+    return "".join(filter(str.isprintable, one_line(text)))
+
+
 def shorten(text: str, limit: int) -> str:
     """One line of at most `limit` characters, cut between words where there are any."""
     text = one_line(text)

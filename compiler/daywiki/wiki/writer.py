@@ -15,6 +15,10 @@ from daywiki.errors import DaywikiError
 STATE_FOLDER = ".daywiki"
 
 
+LOCK_WAIT_SECONDS = 20
+"""How long a command waits for another that is writing."""
+
+
 class Change(NamedTuple):
     """A file's bytes as they were read and as they shall be. None means no file."""
 

@@ -1,19 +1,30 @@
 """Replaces a phrase wherever it stands, file names included."""
 
+import html
+import re
+from urllib.parse import unquote
+
 from daywiki.errors import DaywikiError
 from daywiki.upkeep.changeset import ChangeSet
 from daywiki.upkeep.forget.copies import scrub_copies
 from daywiki.upkeep.forget.ledger import with_ids_changed
 from daywiki.upkeep.forget.logs import follow_passages, rewrite_log
+from daywiki.upkeep.tidying import keep_withheld
 from daywiki.wiki.ledger import Written, mark
 from daywiki.wiki.names import title_key
 from daywiki.wiki.phrases import fingerprint, letters_of, redacted
-from daywiki.wiki.text import TextFile, fold
+from daywiki.wiki.settings import SETTINGS_FILE
+from daywiki.wiki.text import TextFile, decode, fold
 from daywiki.wiki.values import LABEL_LENGTH, Head, Passage, article_path
 from daywiki.wiki.wiki import COMPILE_LOG_PATH, INDEX_PATH, Wiki
 
 _SHORTEST = 3
-_STRUCTURE = "daily knowledge concepts connections title sources session history redacted"
+_STRUCTURE = """
+aliases articles article compile connections connects concepts consulted context created daily
+details disputed draft evidence false history knowledge private publish question redacted redirect
+session sessions source sources status summary tags title true updated
+"""
+"""Words that daywiki reads files by."""
 
 
 def plan_forget_phrase(wiki: Wiki, phrase: str) -> ChangeSet:
@@ -34,7 +45,7 @@ def plan_forget_phrase(wiki: Wiki, phrase: str) -> ChangeSet:
     for path in (INDEX_PATH, COMPILE_LOG_PATH):
         if wiki.read(path):
             changes.write(path, cleaned(path))
-    changes.notes += _paraphrases(changes, renamed)
+    changes.notes += _paraphrases(changes, renamed) + _near_misses(changes, phrase)
     follow_passages(changes, renamed)
     scrub_copies(changes, lambda text: redacted(text, phrase) != text)
     _move_files(changes, phrase)
@@ -75,6 +86,22 @@ def _paraphrases(changes: ChangeSet, renamed: dict[str, Passage]) -> list[str]:
     return [note + ", ".join(citing)] if citing else []
 
 
+def _near_misses(changes: ChangeSet, phrase: str) -> list[str]:
+    """Files where the letters still stand: inside a word, encoded, or in the owner's settings."""
+    wiki, letters = changes.wiki, letters_of(phrase)
+    paths = [head.path for heads in (wiki.log_heads, wiki.heads) for head in heads.values()]
+    paths += [INDEX_PATH, COMPILE_LOG_PATH, SETTINGS_FILE, "mkdocs.yml", "AGENTS.md"]
+    texts = ((path, decode(changes.read(path) or b"")) for path in paths)
+    found = [
+        path
+        for path, text in texts
+        if letters in letters_of(html.unescape(unquote(text)))
+        or letters in letters_of(re.sub(r"\]\([^)\n]*\)", "", text))
+    ]
+    note = "Its letters remain, inside other words or in another form, in: "
+    return [note + ", ".join(found)] if found else []
+
+
 def _move_files(changes: ChangeSet, phrase: str) -> None:
     """Links to them have been rewritten alike, as part of the text."""
     ids = changes.article_ids()
@@ -88,3 +115,7 @@ def _move_files(changes: ChangeSet, phrase: str) -> None:
             taken.add(fold(new_id))
             changes.write(article_path(new_id), changes.read(article_path(old_id)))
             changes.write(article_path(old_id), None)
+        if new_id != old_id or changes.read(article_path(old_id)) != changes.wiki.read(
+            article_path(old_id)
+        ):
+            keep_withheld(changes, changes.wiki.heads[old_id], new_id)

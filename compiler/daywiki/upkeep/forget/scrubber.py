@@ -1,20 +1,24 @@
 """Takes what was made of forgotten entries out of the articles."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from daywiki.upkeep.changeset import ChangeSet
+from daywiki.upkeep.review.differences import Claim
 from daywiki.upkeep.tidying import (
+    keep_withheld,
     take_back_names,
     take_back_sources,
     take_back_summary,
+    written_to,
 )
 from daywiki.wiki.editor import ArticleEditor, Text
+from daywiki.wiki.history import history_line
 from daywiki.wiki.ledger import Written, mark
 from daywiki.wiki.names import title_key
 from daywiki.wiki.phrases import letters_of, redacted
 from daywiki.wiki.resolver import Target
 from daywiki.wiki.values import LABEL_LENGTH, SOURCES, Article, Block, Entry, article_path
-from daywiki.wiki.writing import wikilink
+from daywiki.wiki.writing import literal, wikilink
 
 _TELLING_LETTERS = 24
 """Text of this length does not stand in two places by chance."""
@@ -26,6 +30,7 @@ class Scrubber:
         entries = [entry for own in chosen.values() for entry in own]
         passages = [passage for entry in entries for passage in entry.passages]
         self._labels = {passage.id[:LABEL_LENGTH] for passage in passages}
+        self._labels.update(_earlier_labels(changes, chosen))
         self._titles = [entry.title for entry in entries if letters_of(entry.title)]
         texts = (letters_of(passage.text) for passage in passages)
         self._texts = [text for text in texts if len(text) >= _TELLING_LETTERS]
@@ -45,13 +50,17 @@ class Scrubber:
         records = (record for log_id in self._log_ids for record in changes.ledger.of_log(log_id))
         written = [
             own
-            for record in records
-            if (own := record.articles.get(article_id))
-            and any(key[:LABEL_LENGTH] in self._labels for key in own.cited)
+            for own in written_to(records, article_id, changes.wiki)
+            if any(key[:LABEL_LENGTH] in self._labels for key in own.cited)
         ]
+        theirs = {item for own in written for item in own.blocks}
+        for own in written_to(changes.ledger.records, article_id, changes.wiki):
+            theirs.update(new for new, old in own.reworded.items() if old in theirs)
+        standing = changes.ledger.standing_blocks(article_id) & theirs
+        was_edited = bool(standing - {block.hash for block in article.blocks})
         with changes.editing(article_id) as editor:
             for block in editor.article.blocks:
-                self._scrub_block(block, editor, written)
+                self._scrub_block(block, editor, theirs, was_edited)
             take_back_names(editor, written)
             all_marks = [Written(marks=list(changes.ledger.marks(article_id)))]
             take_back_summary(
@@ -59,6 +68,8 @@ class Scrubber:
             )
         take_back_sources(changes, article_id, self._log_ids)
         changes.respell(article_id, self._without_titles_in_sources(article_id))
+        if changes.article(article_id).claims() and not article.head.draft:
+            keep_withheld(changes, article.head, article_id)
         if changes.article(article_id).claims() and self._named_it(article, written):
             changes.notes.append(f"{article_id} stays, and got its title from what is forgotten.")
         return True
@@ -75,13 +86,23 @@ class Scrubber:
         note = "These articles draw on the same log without citations; read them yourself: "
         return [note + ", ".join(names)] if names else []
 
-    def _scrub_block(self, block: Block, editor: ArticleEditor, written: list[Written]) -> None:
-        """A block stays only if it stood before the entries, and they merely confirmed it."""
+    def _scrub_block(
+        self, block: Block, editor: ArticleEditor, theirs: set[str], was_edited: bool
+    ) -> None:
+        """`theirs` are the blocks in the entries' words. `was_edited`: a person has changed one."""
         cited, author = self._cited(block), self._changes.ledger.author(block)
-        is_theirs = any(block.hash in own.blocks for own in written) and not block.period
-        began_there = block.cites[:1] == cited[:1] and author != "adopted"
-        if self._copies(block) or (cited and (is_theirs or began_there or block.period)):
+        has_own_origin = author == "adopted" or (author == "person" and not was_edited)
+        began_there = bool(cited) and block.cites[0] == cited[0] and not has_own_origin
+        citations = editor.article.citations
+        others = [citations[x] for x in block.cites if x not in cited and x in citations]
+        if began_there or self._copies(block):
             editor.remove(block)
+        elif cited and Claim.of(block).said.hash in theirs:
+            # They reworded an older claim. What the other sources said is kept, in their words.
+            words = literal(" … ".join(dict.fromkeys(other.quote for other in others)))
+            text = history_line(words, *block.period) if block.period else words
+            labels = [other.label for other in others]
+            editor.replace(block, [Text(text, labels)] if words else [])
         elif cited:
             editor.uncite(block, cited)
 
@@ -105,3 +126,13 @@ class Scrubber:
     def _named_it(self, article: Article, written: list[Written]) -> bool:
         name = mark("name", title_key(article.head.title))
         return any(name in own.marks for own in written)
+
+
+def _earlier_labels(changes: ChangeSet, chosen: Mapping[str, list[Entry]]) -> Iterator[str]:
+    """Citations of what the entries said before they were edited, known by their time."""
+    for log_id, entries in chosen.items():
+        vanished = {key[:LABEL_LENGTH] for key in changes.ledger.vanished_passages(log_id)}
+        times = {entry.time for entry in entries}
+        for article in changes.wiki.articles() if vanished else ():
+            cited = (c for c in article.citations.values() if c.time in times)
+            yield from vanished.intersection(c.label[:LABEL_LENGTH] for c in cited)

@@ -7,6 +7,7 @@ import msgspec
 
 from daywiki.upkeep.git import Repository
 from daywiki.upkeep.review.differences import Difference, differences
+from daywiki.upkeep.tidying import written_to
 from daywiki.wiki.articles import read_article
 from daywiki.wiki.ledger import LEDGER_PATH, Record
 from daywiki.wiki.text import decode
@@ -53,22 +54,40 @@ def compare_span(wiki: Wiki, repository: Repository, start: str, end: str | None
     else:
         present = (p for p in paths if p == LEDGER_PATH or ids[p] in wiki.listing.articles)
         after = {path: data for path in present if (data := wiki.read(path)) is not None}
-    pairs = {
-        path: [read_article(key, decode(files.get(path, b""))) for files in (before, after)]
-        for path, key in ids.items()
-    }
-    held = [[{b.statement for b in article.blocks} for article in pair] for pair in pairs.values()]
-    left = {statement for old, new in held for statement in old - new}
-    moved = left & {statement for old, new in held for statement in new - old}
-    articles = {
-        ids[path]: ArticleComparison(
-            before.get(path), old, new, path not in after, differences(old, new, moved, wiki)
-        )
-        for path, (old, new) in pairs.items()
-    }
-    return Comparison(
-        start, end, articles, _gained(before.get(LEDGER_PATH), after.get(LEDGER_PATH))
+    records = _gained(before.get(LEDGER_PATH), after.get(LEDGER_PATH))
+    olds, news = (
+        {key: read_article(key, decode(files.get(path, b""))) for path, key in ids.items()}
+        for files in (before, after)
     )
+    old_bytes = {key: before.get(path) for path, key in ids.items()}
+    moved_to = {key for record in records if record.type == "move" for key in record.articles}
+    for key, new in news.items():  # a renamed article is compared with its former self
+        heir = new.head.redirect
+        if (
+            heir in moved_to
+            and heir in olds
+            and old_bytes[heir] is None
+            and not olds[key].head.redirect
+        ):
+            olds[heir], old_bytes[heir] = olds[key], old_bytes[key]
+    left = {s for key in olds for s in _statements(olds[key]) - _statements(news[key])}
+    arrived = left.intersection(set().union(*map(_statements, news.values())))
+    articles = {}
+    for path, key in ids.items():
+        written = written_to((r for r in records if r.type == "compile"), key, wiki)
+        compiled = {item for own in written for item in own.blocks}
+        came = {b.statement for b in news[key].blocks if b.hash not in compiled} & left
+        went = arrived - _statements(news[key])
+        succession = {new: old for own in written for new, old in own.superseded.items()}
+        found = differences(olds[key], news[key], came | went, succession, wiki)
+        articles[key] = ArticleComparison(
+            old_bytes[key], olds[key], news[key], path not in after, found
+        )
+    return Comparison(start, end, articles, records)
+
+
+def _statements(article: Article) -> set[str]:
+    return {block.statement for block in article.blocks}
 
 
 def _gained(old: bytes | None, new: bytes | None) -> list[Record]:

@@ -1,7 +1,8 @@
 """Tells what happened to each claim between two versions of an article."""
 
 import datetime
-from collections.abc import Iterator, Set
+import math
+from collections.abc import Iterator, Mapping, Set
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
@@ -49,8 +50,13 @@ class Difference(NamedTuple):
         return [x for x in (self.new.block.cites if self.new else []) if x not in kept]
 
 
-def differences(old: Article, new: Article, moved: Set[str], wiki: Wiki) -> list[Difference]:
-    """`moved` are the statements that only went from one article to another."""
+def differences(
+    old: Article, new: Article, moved: Set[str], succession: Mapping[str, str], wiki: Wiki
+) -> list[Difference]:
+    """`moved` are the statements that only went from one article to another.
+
+    `succession` gives, by hash, the claim that the ledger says each new one superseded.
+    """
     before, after = ({b.statement: b for b in a.blocks} for a in (old, new))
     gone = [b for b in old.claims() if b.statement not in after and b.statement not in moved]
     fresh = [
@@ -60,7 +66,7 @@ def differences(old: Article, new: Article, moved: Set[str], wiki: Wiki) -> list
         if block.statement not in moved
     ]
     beside = _beside(old, new)
-    found = list(_superseded(fresh, gone, beside, new, wiki))
+    found = list(_superseded(fresh, gone, beside, succession, new, wiki))
     gone = [block for block in gone if all(block != item.origin for item in found)]
     placed = [item.new for item in found] + [item.old for item in found if item.origin]
     for claim in (claim for claim in fresh if claim not in placed):
@@ -102,9 +108,14 @@ def _beside(old: Article, new: Article) -> set[tuple[str, str]]:
 
 
 def _superseded(
-    fresh: list[Claim], gone: list[Block], beside: set[tuple[str, str]], new: Article, wiki: Wiki
+    fresh: list[Claim],
+    gone: list[Block],
+    beside: set[tuple[str, str]],
+    succession: Mapping[str, str],
+    new: Article,
+    wiki: Wiki,
 ) -> Iterator[Difference]:
-    """Pairs each new line of History with what began on the day that it ended, likeliest first."""
+    """Pairs each new line of History with its successor, by the ledger or else by likeness."""
     past = [claim for claim in fresh if claim.block.period]
     origins = [next((b for b in gone if _became(b, claim)), None) for claim in past]
     began = [_first_day(claim.block, new, wiki) for claim in fresh]
@@ -114,12 +125,14 @@ def _superseded(
             is_near = origin and (origin.statement, successor.block.statement) in beside
             is_next = claim.block.period and claim.block.period[1] == began[other]
             is_later = not successor.block.period or successor.block.start > claim.block.start
-            if is_next and is_later and not successor.block.disputes:
+            if succession.get(successor.said.hash) == claim.said.hash and is_later:
+                offers.append((math.inf, number, other))
+            elif is_next and is_later and not successor.block.disputes:
                 offers.append(
                     (_likeness(claim.said, successor.said) + bool(is_near), number, other)
                 )
     successors: dict[int, int] = {}
-    for score, number, other in sorted(offers, reverse=True):
+    for score, number, other in sorted(offers, key=lambda offer: -offer[0]):
         if score > _ALIKE / 2 and number not in successors and other not in successors.values():
             successors[number] = other
     for number, (claim, origin) in enumerate(zip(past, origins, strict=True)):

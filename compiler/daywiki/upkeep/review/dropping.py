@@ -6,6 +6,8 @@ them again, and none pays for them again.
 
 from collections.abc import Sequence
 
+import msgspec
+
 from daywiki.errors import DaywikiError
 from daywiki.upkeep.changeset import ChangeSet
 from daywiki.upkeep.git import Repository
@@ -16,6 +18,7 @@ from daywiki.upkeep.tidying import (
     take_back_names,
     take_back_sources,
     take_back_summary,
+    written_to,
 )
 from daywiki.wiki.editor import ArticleEditor, Text
 from daywiki.wiki.ledger import LEDGER_PATH, Record, Written
@@ -23,10 +26,8 @@ from daywiki.wiki.values import DETAILS, Block, article_path
 from daywiki.wiki.wiki import Wiki
 
 
-def made_by(records: Sequence[Record], article_id: str, difference: Difference) -> bool:
-    written = _written(records, article_id)
-    cited = [key for item in written for key in item.cited]
-    own = [any(key.startswith(label) for key in cited) for label in difference.added_cites]
+def made_by(written: Sequence[Written], difference: Difference) -> bool:
+    own = [bool(_cited_in(written, [label])) for label in difference.added_cites]
     if difference.kind == "confirmed":
         return any(own)
     if difference.kind == "removed":
@@ -45,6 +46,8 @@ class Dropper:
         self._changes, self._comparison = changes, comparison
         self._dropped: dict[str, list[Difference]] = {}
         self._withdrawn: list[Record] = []
+        # Git still has what was forgotten since, so nothing is taken from there.
+        self._trusts_git = all(record.type != "forget" for record in comparison.records)
 
     def drop(self, article_id: str, difference: Difference) -> None:
         self._dropped.setdefault(article_id, []).append(difference)
@@ -52,57 +55,81 @@ class Dropper:
     def drop_compile(self, records: Sequence[Record]) -> None:
         self._withdrawn += records
         for article_id, article in self._comparison.articles.items():
-            if _written(records, article_id) and not article.is_deleted:
-                own = (d for d in article.differences if made_by(records, article_id, d))
+            if (written := self._written(records, article_id)) and not article.is_deleted:
+                own = (d for d in article.differences if made_by(written, d))
                 self._dropped.setdefault(article_id, []).extend(own)
 
     def finish(self) -> int:
         """Plans what was asked for, and says how many changes that took back."""
-        count = 0
+        count, articles = 0, self._comparison.articles
         for article_id, dropped in self._dropped.items():
-            # The latest first: it may have superseded another that is dropped too.
-            for difference in sorted(dropped, key=_lateness, reverse=True):
-                with self._changes.editing(article_id) as editor:
-                    count += self._undo(difference, editor)
-            self._tidy(article_id, self._comparison.articles[article_id], dropped)
-        created = [k for k in self._dropped if self._comparison.articles[k].old_bytes is None]
-        delete_emptied(self._changes, created)
+            if self._upgraded_draft(article_id):
+                self._changes.write(article_path(article_id), articles[article_id].old_bytes)
+            elif not articles[article_id].new.head.redirect:
+                # The latest first: it may have superseded another that is dropped too.
+                for difference in sorted(dropped, key=_lateness, reverse=True):
+                    with self._changes.editing(article_id) as editor:
+                        count += self._undo(difference, editor)
+                self._tidy(article_id, articles[article_id], dropped)
+        created = [key for key in self._dropped if articles[key].old_bytes is None]
+        deleted = delete_emptied(self._changes, created)
+        if self._changes.changes:
+            self._changes.record(articles={key: Written(restarts=True) for key in deleted})
         return count
+
+    def _written(self, records: Sequence[Record], article_id: str) -> list[Written]:
+        return written_to(records, article_id, self._changes.wiki)
+
+    def _upgraded_draft(self, article_id: str) -> bool:
+        """It was a draft, and only the dropped compile has touched it since."""
+        article, author = self._comparison.articles[article_id], self._changes.ledger.author
+        touching = [record for record in self._comparison.records if article_id in record.articles]
+        retired = any(
+            record.author == "model" and record.articles[article_id].removed for record in touching
+        )
+        own = [] if article.new.head.redirect else article.new.blocks
+        old = {block.hash for block in article.old.blocks}
+        is_untouched = all(block.hash in old or author(block) != "person" for block in own)
+        is_alone = all(record in self._withdrawn for record in touching)
+        return article.old.head.draft and retired and is_untouched and is_alone and self._trusts_git
 
     def _undo(self, difference: Difference, editor: ArticleEditor) -> bool:
         new, old = (_find(claim, editor) for claim in (difference.new, difference.old))
+        article_id = editor.article.head.id
         if difference.kind == "superseded" and old and old.period:
             _reinstate(Claim.of(old), new, difference.origin, editor)
         elif new is None or difference.kind == "superseded":
             return False
         elif difference.kind == "confirmed":
-            editor.uncite(new, self._withdrawn_cites(difference, editor.article.head.id))
-        elif difference.kind == "reworded" and difference.old:
-            earlier = difference.old.block
-            editor.replace(new, [Text(earlier.text, earlier.cites, earlier.marker)])
-        else:
+            own = _cited_in(self._written(self._withdrawn, article_id), difference.added_cites)
+            editor.uncite(new, own or difference.added_cites)
+        elif difference.kind != "reworded":
             editor.remove(new)
+        elif difference.old and self._trusts_git:
+            earlier = difference.old.block
+            written = self._written(self._comparison.compiles, article_id)
+            own = _cited_in(
+                [item for item in written if new.hash in item.blocks], difference.added_cites
+            )
+            cites = [label for label in new.cites if label not in own]
+            editor.replace(new, [Text(earlier.text, cites, earlier.marker)])
         return True
-
-    def _withdrawn_cites(self, difference: Difference, article_id: str) -> list[str]:
-        cited = [key for item in _written(self._withdrawn, article_id) for key in item.cited]
-        own = [x for x in difference.added_cites if any(key.startswith(x) for key in cited)]
-        return own or difference.added_cites
 
     def _tidy(self, article_id: str, article: ArticleComparison, dropped: list[Difference]) -> None:
         compiles = self._comparison.compiles
-        kept = [
-            d for d in article.differences if d not in dropped and made_by(compiles, article_id, d)
-        ]
-        written = _written(self._withdrawn if kept else compiles, article_id)
-        if article.new.head.redirect and not article.old.head.redirect and written:
-            self._changes.write(article_path(article_id), article.old_bytes)  # the draft it emptied
-            return
+        everything, withdrawn = (self._written(r, article_id) for r in (compiles, self._withdrawn))
+        is_any_kept = any(d not in dropped and made_by(everything, d) for d in article.differences)
+        written = withdrawn if is_any_kept else everything
+        theirs = {item for own in withdrawn for item in own.blocks}
         with self._changes.editing(article_id) as editor:
+            for block in editor.article.blocks:  # what they confirmed of others' new blocks
+                own = _cited_in(withdrawn, block.cites)
+                if own and Claim.of(block).said.hash not in theirs and own != block.cites:
+                    editor.uncite(block, own)
             take_back_names(editor, written)
             is_outdated = any(difference.kind == "superseded" for difference in dropped)
-            summaries = _written(compiles, article_id) if is_outdated else written
-            take_back_summary(editor, summaries, article.old.head.summary)
+            earlier = article.old.head.summary if self._trusts_git else ""
+            take_back_summary(editor, everything if is_outdated else written, earlier)
         logs = {record.log for record in compiles}
         logs -= {source.removesuffix(".md") for source in article.old.head.sources}
         take_back_sources(self._changes, article_id, logs, article.old.head)
@@ -118,7 +145,7 @@ def plan_compile_drop(wiki: Wiki, log_name: str) -> ChangeSet:
     first = len(records) - 1
     while first and records[first - 1].unfinished:
         first -= 1
-    line_start = f'"at":"{records[first].at}","log":"{log.id}"'
+    line_start = msgspec.json.encode(records[first]).decode().partition(',"articles":')[0][:400]
     commit = repository.commit_that_added(line_start, LEDGER_PATH)
     start = repository.parent(commit) if commit else repository.revision("HEAD")
     comparison = compare_span(wiki, repository, start, None)
@@ -137,18 +164,18 @@ def conclude(changes: ChangeSet, lines: list[str]) -> None:
 
 
 def _built_upon(changes: ChangeSet, records: Sequence[Record]) -> list[str]:
-    present = set(changes.article_ids())
-    notes = []
-    for article_id in sorted({key for record in records for key in record.articles} & present):
-        cited = [key for item in _written(records, article_id) for key in item.cited]
-        labels = changes.article(article_id).citations
-        if any(key.startswith(label) for label in labels for key in cited):
-            notes.append(f"{article_id} still cites this log, in text that others have a share in.")
-    return notes
+    written = [own for record in records for own in record.articles.values()]
+    return [
+        f"{key} still cites this log, in words that a later compile, an answer or you had a share "
+        "in, or whose earlier wording git does not have. Read it."
+        for key in changes.article_ids()
+        if _cited_in(written, list(changes.article(key).citations))
+    ]
 
 
-def _written(records: Sequence[Record], article_id: str) -> list[Written]:
-    return [record.articles[article_id] for record in records if article_id in record.articles]
+def _cited_in(written: Sequence[Written], labels: Sequence[str]) -> list[str]:
+    cited = [key for item in written for key in item.cited]
+    return [label for label in labels if any(key.startswith(label) for key in cited)]
 
 
 def _lateness(difference: Difference) -> tuple[bool, int]:

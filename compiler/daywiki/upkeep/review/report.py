@@ -118,7 +118,13 @@ def _article(article_id: str, article: ArticleComparison) -> ArticleChange:
     old, new = article.old.head, article.new.head
     has_moved = bool(new.redirect) and new.redirect != old.redirect
     is_new = article.old_bytes is None
-    differences = [d for d in article.differences if not (new.redirect and d.new)]
+    # A claim that came and went within the range is shown once, as superseded.
+    superseded = [d.old for d in article.differences if d.kind == "superseded"]
+    differences = [
+        d
+        for d in article.differences
+        if not (new.redirect and d.new) and not (d.kind == "added" and d.new in superseded)
+    ]
     return ArticleChange(
         id=article_id,
         title=old.title if article.is_deleted else new.title,
