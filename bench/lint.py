@@ -2,8 +2,8 @@
 
     python -m bench.lint WIKI [ROUNDS]
 
-It works on a copy. Times are CPU seconds. The commands take turns, so that a busy machine slows
-them alike, and each figure is the median over the rounds.
+It works on a copy. The commands take turns, so that a busy machine slows them alike, and each
+figure is the median over the rounds. A cold lint parses on all cores, so its CPU time is given too.
 """
 
 import os
@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from statistics import median
 
@@ -21,21 +22,25 @@ import pathlib, sys, time
 from markdown_it import MarkdownIt
 paths = pathlib.Path(sys.argv[1], "knowledge").glob("*/**/*.md")
 texts = [path.read_text("utf-8", "replace") for path in paths]
-parser, start = MarkdownIt(), time.process_time()
+parser, start = MarkdownIt(), time.perf_counter()
 for text in texts:
     parser.parse(text)
-print(time.process_time() - start)
+print(time.perf_counter() - start)
 """
 
 
+def cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def run(*arguments: str) -> tuple[float, str]:
-    """The CPU time of one Python process, and its output."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    """How long one Python process takes, and its output."""
+    start = time.perf_counter()
     finished = subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
     if finished.stderr:
         sys.exit(finished.stderr)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, finished.stdout
+    return time.perf_counter() - start, finished.stdout
 
 
 def one_round(root: Path) -> dict[str, float]:
@@ -43,7 +48,9 @@ def one_round(root: Path) -> dict[str, float]:
     shutil.rmtree(root / ".daywiki", ignore_errors=True)
     whole, parsing = run("-c", _BARE_PARSE, str(root))
     times = {"bare parse": float(parsing), "bare parse with its start-up": whole}
-    times |= {"cold": run(*lint)[0], "warm": run(*lint)[0]}
+    cpu_before = cpu_seconds()
+    times |= {"cold": run(*lint)[0], "cold, CPU time": cpu_seconds() - cpu_before}
+    times["warm"] = run(*lint)[0]
     with next((root / "knowledge").glob("*/*.md")).open("ab") as article:
         article.write(b"\nOne more line.\n")
     return times | {"warm, after an edit": run(*lint)[0]}

@@ -1,5 +1,6 @@
 """Step 5: articles, index, log and ledger change together or not at all."""
 
+import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -94,7 +95,7 @@ class Applier:
                     self.wiki,
                     f"{batch.log_id}.md",
                     record.at,
-                    _log_lines(outcome),
+                    _log_lines(outcome, batch.date),
                     continues=bool(earlier) and earlier[-1].unfinished,
                 ),
                 self.ledger.appending([record]),
@@ -153,9 +154,11 @@ def _settled(
     }
 
 
-def _log_lines(outcome: Outcome) -> list[str]:
+def _log_lines(outcome: Outcome, date: datetime.date) -> list[str]:
+    """Each ends in the date: of two clones' equal last lines, git's union merge would keep one."""
     groups = {"created": outcome.created, "updated": outcome.updated}
     lines = [
         f"- Articles {verb}: {', '.join(map(wikilink, ids))}" for verb, ids in groups.items() if ids
     ]
-    return lines + [f"- Edits left out: {len(outcome.left_out)}"] * bool(outcome.left_out)
+    lines += [f"- Edits left out: {len(outcome.left_out)}"] * bool(outcome.left_out)
+    return [f"{line} ({date})" for line in lines]

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Literal, NamedTuple, Self
-
-import networkx as nx
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 from daywiki.graph.measures import Adjacency, communities, pagerank
 from daywiki.wiki.resolver import Resolver, Target
 from daywiki.wiki.values import Article, Head
 from daywiki.wiki.wiki import Wiki
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 EdgeType = Literal["link", "connects", "source"]
 
@@ -97,6 +98,8 @@ class LinkGraph:
 
     def network(self) -> "nx.MultiDiGraph[str]":
         """The whole graph for networkx. An edge's key is its type."""
+        import networkx as nx
+
         network: nx.MultiDiGraph[str] = nx.MultiDiGraph()
         community = {a: number for number, group in enumerate(self.communities) for a in group}
         for article, head in self.heads.items():

@@ -2,8 +2,6 @@
 
 from collections import Counter
 
-import networkx as nx
-
 Adjacency = dict[str, list[str]]
 
 _DAMPING = 0.85
@@ -33,6 +31,8 @@ def pagerank(backlinks: Adjacency) -> dict[str, float]:
 
 def communities(neighbours: Adjacency) -> list[list[str]]:
     """Louvain's. Nodes are numbered first, as the order of a set of strings differs by run."""
+    import networkx as nx  # slow to import, and backlinks and ranks do without it
+
     names = list(neighbours)
     number = {name: position for position, name in enumerate(names)}
     graph: nx.Graph[int] = nx.Graph()

@@ -15,11 +15,11 @@ from daywiki.errors import DaywikiError, Problem
 from daywiki.site.leaks import Leak, leaks_in_article, leaks_in_attachment
 from daywiki.site.markup.article import render_article
 from daywiki.site.redact import Redactor
-from daywiki.site.sources import in_parallel
 from daywiki.site.values import LinkHole, RenderedArticle, Sources
 from daywiki.wiki.dates import find_date
 from daywiki.wiki.ledger import Ledger
 from daywiki.wiki.markdown import parse_document
+from daywiki.wiki.parallel import in_parallel
 from daywiki.wiki.privacy import is_listed, is_withheld, matches
 from daywiki.wiki.resolver import Resolver, Target
 from daywiki.wiki.settings import SiteSettings

@@ -1,31 +1,19 @@
 """Reads and renders a wiki's files, on all cores, and only those that changed."""
 
-import gc
-import multiprocessing
-import os
-import signal
-import sys
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from functools import cache, partial
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
 from daywiki.errors import Problem
 from daywiki.site.values import Rendered, RenderedArticle, RenderedLog, Sources
 from daywiki.wiki.cache import open_database, reporting_failures, stamp
+from daywiki.wiki.parallel import in_parallel
 from daywiki.wiki.text import decode, digest
 from daywiki.wiki.values import article_path
 from daywiki.wiki.wiki import Wiki
 
-T = TypeVar("T")
-
-_LEAST_FILES_FOR_WORKERS = 100
-_MOST_WORKERS = 8
 _SCHEMA = "CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT, value BLOB)"
 _decode_article = msgspec.msgpack.Decoder(RenderedArticle).decode
 _decode_log = msgspec.msgpack.Decoder(RenderedLog).decode
@@ -73,29 +61,6 @@ class SourceReader:
             db.executemany("DELETE FROM files WHERE path = ?", gone)
             db.commit()
         return problems
-
-
-def in_parallel(work: Callable[[str], T], items: Sequence[str]) -> Iterator[T]:
-    """`map`, in worker processes where there is enough to do. `work` has to be picklable."""
-    workers = min(os.cpu_count() or 1, _MOST_WORKERS)
-    if workers == 1 or len(items) < _LEAST_FILES_FOR_WORKERS:
-        yield from map(work, items)
-        return
-    # A fork starts faster, but would copy the locks of a server's threads while they are held.
-    can_fork = sys.platform == "linux" and threading.active_count() == 1
-    context = multiprocessing.get_context("fork" if can_fork else "spawn")
-    pool = ProcessPoolExecutor(workers, context, _prepare_worker)
-    try:
-        yield from pool.map(work, items, chunksize=max(8, len(items) // (workers * 32)))
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _prepare_worker() -> None:
-    """Ctrl-C is the parent's to handle. Collecting garbage less often saves a fifth of the time."""
-    gc.freeze()
-    gc.set_threshold(100_000)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _rendered(root: Path, path: str) -> bytes | Problem:

@@ -4,13 +4,14 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
 import msgspec
 
 from daywiki.errors import DaywikiError
+from daywiki.wiki.parallel import can_fork, in_parallel
 from daywiki.wiki.text import digest
 
 H = TypeVar("H")
@@ -122,14 +123,14 @@ class ParsedFiles(Generic[H, W]):
             for gone in rows.keys() - stamps.keys():
                 database.execute("DELETE FROM heads WHERE id = ?", [gone])
                 database.execute("DELETE FROM wholes WHERE id = ?", [gone])
-            for key, current in stamps.items():
-                if key not in rows or rows[key][0] != current:
-                    rows[key] = (current, self._store(key, current))
+            stale = [key for key in stamps if key not in rows or rows[key][0] != stamps[key]]
+            for key, encoded in zip(stale, self._parsed(stale), strict=True):
+                rows[key] = (stamps[key], self._store(key, stamps[key], *encoded))
         return {key: self._head_decoder.decode(rows[key][1]) for key in stamps}
 
     def renew(self, key: str, current: str) -> H:
         with reporting_failures(), self._database:
-            return self._head_decoder.decode(self._store(key, current))
+            return self._head_decoder.decode(self._store(key, current, *_encoded(self._read, key)))
 
     def whole(self, key: str) -> W:
         """As it was when `heads` last ran."""
@@ -137,9 +138,18 @@ class ParsedFiles(Generic[H, W]):
             row = self._database.execute("SELECT value FROM wholes WHERE id = ?", [key]).fetchone()
         return self._whole_decoder.decode(row[0]) if row else self._read(key)
 
-    def _store(self, key: str, current: str) -> bytes:
-        whole = self._read(key)
-        head, encoded = msgspec.msgpack.encode(whole.head), msgspec.msgpack.encode(whole)
+    def _parsed(self, keys: list[str]) -> Iterator[tuple[bytes, bytes]]:
+        """Workers only by forking: any other kind would run a caller's script again."""
+        work = partial(_encoded, self._read)
+        yield from map(work, keys[:1])  # imports the parser, once for all workers
+        yield from in_parallel(work, keys[1:], least=40) if can_fork() else map(work, keys[1:])
+
+    def _store(self, key: str, current: str, head: bytes, encoded: bytes) -> bytes:
         self._database.execute("REPLACE INTO heads VALUES (?, ?, ?)", [key, current, head])
         self._database.execute("REPLACE INTO wholes VALUES (?, ?)", [key, encoded])
         return head
+
+
+def _encoded(read: Callable[[str], Headed[object]], key: str) -> tuple[bytes, bytes]:
+    whole = read(key)
+    return msgspec.msgpack.encode(whole.head), msgspec.msgpack.encode(whole)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -13,7 +13,7 @@ from daywiki.wiki.resolver import Resolver
 from daywiki.wiki.settings import SETTINGS_FILE, Settings, read_settings
 from daywiki.wiki.text import decode
 from daywiki.wiki.values import Article, Head, Log, LogHead, article_path
-from daywiki.wiki.writer import Writer
+from daywiki.wiki.writer import Writer, bytes_of
 
 if TYPE_CHECKING:
     from daywiki.wiki.markdown import Document
@@ -132,16 +132,13 @@ class Wiki:
 
     def read(self, path: str) -> bytes | None:
         """The file at this path in the wiki as it is now, or None."""
-        try:
-            return (self.root / path).read_bytes()
-        except FileNotFoundError:
-            return None
+        return bytes_of(self.root / path)
 
-    def document(self, path: str, *, outline_only: bool = False) -> "Document":
+    def document(self, path: str) -> "Document":
         # With a warm cache nothing is parsed, and the parser's import is most of the start-up.
         from daywiki.wiki.markdown import parse_document
 
-        return parse_document(decode(self.read(path) or b""), outline_only=outline_only)
+        return parse_document(decode(self.read(path) or b""))
 
     @cached_property
     def cache_dir(self) -> Path | None:
@@ -152,21 +149,26 @@ class Wiki:
 
     @cached_property
     def _articles(self) -> ParsedFiles[Head, Article]:
-        def read(article_id: str) -> Article:
-            from daywiki.wiki.articles import read_article
-
-            return read_article(article_id, decode(self.read(article_path(article_id)) or b""))
-
+        read = partial(_read_article, self.root)
         return ParsedFiles(self.cache_dir, "articles", (Head, Article), read)
 
     @cached_property
     def _logs(self) -> ParsedFiles[LogHead, Log]:
-        def read(log_id: str) -> Log:
-            from daywiki.wiki.logs import parse_log
+        return ParsedFiles(self.cache_dir, "logs", (LogHead, Log), partial(_read_log, self.root))
 
-            return parse_log(log_id, self.document(f"{log_id}.md", outline_only=True))
 
-        return ParsedFiles(self.cache_dir, "logs", (LogHead, Log), read)
+def _read_article(root: Path, article_id: str) -> Article:
+    from daywiki.wiki.articles import read_article
+
+    return read_article(article_id, decode(bytes_of(root / article_path(article_id)) or b""))
+
+
+def _read_log(root: Path, log_id: str) -> Log:
+    from daywiki.wiki.logs import parse_log
+    from daywiki.wiki.markdown import parse_document
+
+    text = decode(bytes_of(root / f"{log_id}.md") or b"")
+    return parse_log(log_id, parse_document(text, outline_only=True))
 
 
 def _walk(

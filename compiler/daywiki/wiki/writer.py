@@ -132,7 +132,7 @@ class Writer:
 
     def _put_in_place(self, number: int, change: Change) -> None:
         target = self._place(change.path)
-        if _bytes_of(target) != change.before:
+        if bytes_of(target) != change.before:
             raise ChangedMeanwhile(f"{change.path} was changed meanwhile. Run the command again.")
         if change.after is None:
             target.unlink()
@@ -147,7 +147,7 @@ class Writer:
             for number, step in enumerate(steps):
                 target, old = self._place(step.path), self._journal / f"{number}.old"
                 was_moved = not (self._journal / f"{number}.new").exists()
-                if was_moved and _hash(_bytes_of(target)) == step.after_hash:
+                if was_moved and _hash(bytes_of(target)) == step.after_hash:
                     if old.exists():
                         old.replace(target)
                     else:
@@ -164,8 +164,11 @@ class Writer:
         return place
 
 
-def _bytes_of(path: Path) -> bytes | None:
-    return path.read_bytes() if path.exists() else None
+def bytes_of(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
 
 
 def _hash(data: bytes | None) -> str | None:

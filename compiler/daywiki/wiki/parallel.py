@@ -1,0 +1,43 @@
+"""Spreads the reading of many files over the machine's cores."""
+
+import gc
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_MOST_WORKERS = 8
+
+
+def can_fork() -> bool:
+    """A fork would copy the locks of other threads while they are held."""
+    return sys.platform == "linux" and threading.active_count() == 1
+
+
+def in_parallel(work: Callable[[str], T], items: Sequence[str], least: int = 100) -> Iterator[T]:
+    """`map`, in worker processes from `least` items on. `work` has to be picklable."""
+    workers = min(os.cpu_count() or 1, _MOST_WORKERS)
+    if workers == 1 or len(items) < least:
+        yield from map(work, items)
+        return
+    # With a warm cache there is nothing to spread, and these take long to import.
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    context = get_context("fork" if can_fork() else "spawn")
+    pool = ProcessPoolExecutor(workers, context, _prepare_worker)
+    try:
+        yield from pool.map(work, items, chunksize=1 + len(items) // (workers * 32))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _prepare_worker() -> None:
+    """Ctrl-C is the parent's to handle. Collecting garbage less often saves a fifth of the time."""
+    gc.freeze()
+    gc.set_threshold(100_000)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
