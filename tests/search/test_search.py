@@ -43,6 +43,7 @@ TEXTS = {
     "c": "Pointers in C are sharp.",
     "sharp": "Records in C# are handy.",
     "and": "Join the two tests with AND in the clause.",
+    "command": "A COMMAND shouts.",
     "flag": "Push with --force-with-lease only.",
     "heap": "Set -Xmx to limit the heap.",
     "arrow": "The arrow -> gives the return type.",
@@ -106,6 +107,13 @@ def test_an_edit_by_hand_is_found_at_once(story):
     assert found(story, "dog") == ["animals/pets"]
     shutil.rmtree(story.root / "knowledge")
     assert found(story, "dog") == []
+
+
+@pytest.mark.parametrize("added", ["Zebra.\n", "\nZebra.\n", "\n- [[x]] — zebra\n"])
+def test_text_added_at_the_end_of_an_article_is_found(story, added):
+    decide(story)
+    story.write("knowledge/concepts/tokens.md", story.text("concepts/tokens") + added)
+    assert found(story, "zebra") == ["concepts/tokens"]
 
 
 def test_a_search_changes_no_tracked_file_and_survives_a_damaged_cache(story):

@@ -4,7 +4,7 @@ import datetime
 from typing import NamedTuple
 
 from daywiki.compile.dating import block_span
-from daywiki.search.documents import Document, disputed_blocks
+from daywiki.search.documents import Document, disputed_blocks, says_something
 from daywiki.search.results import Mark
 from daywiki.search.store import DocumentStore
 from daywiki.wiki.values import LABEL_LENGTH, Article, Block
@@ -45,9 +45,7 @@ def block_sources(article: Article, wiki: Wiki) -> list[Source]:
     """Its claims and its History."""
     head, disputed = article.head, disputed_blocks(article)
     sources = []
-    for block in article.blocks:
-        if not (block.is_claim or block.period):
-            continue
+    for block in filter(says_something, article.blocks):
         tests: dict[Mark, bool] = {
             "superseded": block.period is not None,
             "disputed": block.start in disputed,

@@ -1,13 +1,14 @@
 """What search ranks: an article, or one passage of a log."""
 
 import datetime
+import re
 from collections.abc import Iterator
 from typing import Literal
 
 from msgspec import Struct
 
 from daywiki.search.words import stored_terms
-from daywiki.wiki.values import LABEL_LENGTH, Article, ArticleKind, Block, Log
+from daywiki.wiki.values import LABEL_LENGTH, Article, ArticleKind, Block, Log, is_listing
 
 Kind = ArticleKind | Literal["log"]
 
@@ -36,6 +37,8 @@ class Document(Struct, frozen=True, array_like=True):
     excerpts: list[Excerpt]
     summary: str = ""
     summary_terms: str = ""
+    aside_terms: str = ""
+    """Of the lists of related articles and sources, which mostly tell of other files."""
     tags: list[str] = []
     draft: bool = False
     consulted: list[str] = []
@@ -54,7 +57,10 @@ class Document(Struct, frozen=True, array_like=True):
         return sum(excerpt.terms.count(" ") + 1 for excerpt in self.excerpts)
 
     def holds(self, text: str) -> bool:
-        return text in self.title or any(text in excerpt.text for excerpt in self.excerpts)
+        """As it is, and not inside a longer word."""
+        edges = [r"\b" if character.isalnum() else "" for character in (text[0], text[-1])]
+        texts = [self.title, *(excerpt.text for excerpt in self.excerpts)]
+        return bool(re.search(re.escape(text).join(edges), "\n".join(texts)))
 
 
 def article_document(article: Article) -> Document:
@@ -70,8 +76,11 @@ def article_document(article: Article) -> Document:
             block.start in disputed,
         )
         for block in article.blocks
-        if block.is_claim or block.period
+        if says_something(block)
     ]
+    listings = [block.plain for block in article.blocks if not says_something(block)]
+    # A line that is typed directly below a footnote becomes a part of it.
+    listings += [cited.quote for cited in article.citations.values() if cited.end > cited.start + 1]
     return Document(
         head.id,
         head.kind,
@@ -81,6 +90,7 @@ def article_document(article: Article) -> Document:
         excerpts,
         summary=head.summary,
         summary_terms=stored_terms(head.summary),
+        aside_terms=stored_terms(" ".join([*listings, *(h.text for h in article.headings[:1])])),
         tags=head.tags,
         draft=head.draft,
         consulted=[x for x in head.connects if head.kind == "qa" and not x.startswith("daily/")],
@@ -102,6 +112,11 @@ def passage_documents(log: Log) -> Iterator[Document]:
                 time=entry.time,
                 project=entry.project,
             )
+
+
+def says_something(block: Block) -> bool:
+    """A claim, a line of History, or a remark that someone added at the end, below Sources."""
+    return not (is_listing(block.section) and block.kind == "bullet" and block.links)
 
 
 def disputed_blocks(article: Article) -> set[int]:

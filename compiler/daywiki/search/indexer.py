@@ -105,7 +105,8 @@ def _add(
     encoded = msgspec.msgpack.encode(document)
     database.execute("INSERT INTO contents VALUES (?, ?)", [number, encoded])
     table = "passage_words" if document.passage else "article_words"
-    body = " ".join([document.summary_terms, *(excerpt.terms for excerpt in document.excerpts)])
+    excerpts = (excerpt.terms for excerpt in document.excerpts)
+    body = " ".join([document.summary_terms, *excerpts, document.aside_terms])
     database.execute(
         f"INSERT INTO {table} (rowid, names, body) VALUES (?, ?, ?)",
         [number, document.name_terms, body],

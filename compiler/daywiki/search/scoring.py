@@ -20,6 +20,7 @@ _LEAD_WEIGHT = 2.0
 """A passage is its own lead."""
 _NAME_WEIGHTS: dict[Shelf, float] = {"article": 1.0, "passage": 0.3}
 _HISTORY_WEIGHT = 0.3
+_ASIDE_WEIGHT = 0.1
 _VERBATIM_WEIGHT = 0.2
 
 
@@ -66,12 +67,14 @@ class Scorer:
         current = _joined([document.summary_terms, *(excerpt.terms for excerpt in excerpts)])
         lead = _joined([excerpt.terms for excerpt in excerpts[:1]])
         history = _joined([excerpt.terms for excerpt in document.excerpts if excerpt.until])
+        asides = _joined([document.aside_terms])
         damping = 1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * document.length / self._mean_length
         lead_weight = _LEAD_WEIGHT / (max(1, damping) if document.passage else 1)
         score = 0.0
         for word, weight in self._words:
             count = (current.count(word) + _HISTORY_WEIGHT * history.count(word)) / damping
             count += self._name_weight * names.count(word) + lead_weight * lead.count(word)
+            count += _ASIDE_WEIGHT * (word in asides)
             score += weight * count / (count + _SATURATION)
         text = "\n".join([document.title, *(excerpt.text for excerpt in excerpts)])
         return score + _VERBATIM_WEIGHT * self.is_verbatim_in(text)

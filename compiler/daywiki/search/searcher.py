@@ -92,7 +92,9 @@ class Searcher:
         numbers: list[int] = []
         closeness: dict[int, float] = {}
         if query.text and not query_terms(query.text):
-            numbers += self.store.holding(query.text, filters, limit)
+            spellings = dict.fromkeys([query.text, query.text.lower(), query.text.upper()])
+            holders = (self.store.holding(spelling, filters, limit) for spelling in spellings)
+            numbers += next(filter(None, holders), [])
         for shelf in SHELVES:
             frequencies = {term: query.frequencies[shelf][term] for term in query.terms}
             numbers += self.store.candidates(shelf, frequencies, filters, limit)
