@@ -7,6 +7,7 @@ between two NULs, a character that the parser lets no text contain.
 
 import datetime
 import re
+import zlib
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -51,11 +52,16 @@ class Section(_Value, frozen=True):
 
 
 class Body(_Value, frozen=True):
-    html: str
+    packed: bytes
+    """`html`, compressed: it is the bulk of a site, and each page needs it once."""
     holes: list[Hole]
     spans: dict[str, tuple[int, int]]
     """For the anchor of each heading and named block, the part of `html` that it stands for."""
     contents: list[Section]
+
+    @property
+    def html(self) -> str:
+        return zlib.decompress(self.packed).decode()
 
 
 class Statement(_Value, frozen=True):

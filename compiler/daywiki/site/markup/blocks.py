@@ -2,6 +2,7 @@
 
 import bisect
 import itertools
+import zlib
 from collections.abc import Collection
 from html import escape
 
@@ -57,7 +58,8 @@ class Rendering:
             anchor: (offsets[position], offsets[self._end_of_span(position)])
             for anchor, position in self._ids.items()
         }
-        return Body("".join(self._parts), self.inlines.holes, spans, contents)
+        packed = zlib.compress("".join(self._parts).encode(), level=1)
+        return Body(packed, self.inlines.holes, spans, contents)
 
     def _end_of_span(self, start: int) -> int:
         """A heading stands for its whole section."""
