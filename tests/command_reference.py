@@ -10,7 +10,9 @@ PAGE = Path(__file__).parents[1] / "docs" / "commands.md"
 
 
 def command_reference():
-    root = click.Context(daywiki, info_name="daywiki", terminal_width=90)
+    root = click.Context(
+        daywiki, info_name="daywiki", terminal_width=90, **daywiki.context_settings
+    )
     contexts = [root] + [
         click.Context(daywiki.get_command(root, name), info_name=name, parent=root)
         for name in daywiki.list_commands(root)

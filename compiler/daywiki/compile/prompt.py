@@ -3,7 +3,6 @@
 import json
 from functools import cached_property
 
-import jinja2
 import msgspec
 
 from daywiki.compile.answer import Answer
@@ -12,12 +11,11 @@ from daywiki.compile.retrieve import Retriever
 from daywiki.errors import DaywikiError
 from daywiki.models.schema import schema_for
 from daywiki.wiki.markdown import outer_units, parse_document, plain_text
-from daywiki.wiki.templates import shipped_templates, template_folders
-from daywiki.wiki.text import decode, fold, json_size, shorten
+from daywiki.wiki.prompts import ENVELOPE_BYTES, Prompts
+from daywiki.wiki.templates import shipped_templates
+from daywiki.wiki.text import decode, fold, json_size
 from daywiki.wiki.wiki import Wiki
 
-_ENVELOPE_BYTES = 4000
-"""What a client adds around the prompts and the schema."""
 _PASSAGE_SHARE = 0.36
 _FAILED_SHARE = 0.3
 
@@ -27,13 +25,7 @@ class Prompter:
         self._wiki = wiki
         self.budget_bytes = wiki.settings.compile.request_kb * 1000
         self.own_rules = editorial_rules(decode(wiki.read("AGENTS.md") or b""))
-        self._templates = jinja2.Environment(
-            loader=jinja2.FileSystemLoader(template_folders(wiki.root), encoding="utf-8-sig"),
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
-        self._templates.filters["shorten"] = shorten
+        self._prompts = Prompts(wiki.root)
 
     @cached_property
     def system(self) -> str:
@@ -45,7 +37,7 @@ class Prompter:
     def room(self) -> int:
         """The bytes that the prompt may take."""
         schema = json.dumps(schema_for(Answer))
-        room = self.budget_bytes - _ENVELOPE_BYTES - json_size(self.system) - len(schema)
+        room = self.budget_bytes - ENVELOPE_BYTES - json_size(self.system) - len(schema)
         if room < self.budget_bytes // 3:
             raise DaywikiError(
                 "The Editorial rules in AGENTS.md leave too little of a request for the logs. "
@@ -90,10 +82,7 @@ class Prompter:
         )
 
     def _render(self, name: str, **values: object) -> str:
-        try:
-            return self._templates.get_template(f"prompts/compile-{name}.md").render(values)
-        except jinja2.TemplateError as error:
-            raise DaywikiError(f"templates/prompts/compile-{name}.md: {error}") from error
+        return self._prompts.render(f"compile-{name}", **values)
 
 
 def editorial_rules(agents_md: str) -> str:

@@ -85,12 +85,14 @@ class Retriever:
             for article_id, query in zip(rank, queries, strict=True):
                 ranking.setdefault(article_id, query)
         for article_id, weights in ranking.items():
-            if limit and article_id in self._wiki.heads:
+            # A filed answer only restates other articles, which are the ones to update.
+            head = self._wiki.heads.get(article_id)
+            if limit and head and (head.kind != "qa" or article_id in targets):
                 item = self._found(self._wiki.article(article_id), weights, vanished)
                 if article_id in targets:
                     named = tuple(filter(None, (r.edit.block for r in job.failed)))
                     item.urgent |= {"", *(b.hash for b in item.blocks if block_id(b) in named)}
-                if item.blocks or not item.article.head.draft:
+                if item.blocks or not head.draft:
                     limit -= 1
                     yield item
 

@@ -15,16 +15,15 @@ from daywiki.wiki.names import slug
 from daywiki.wiki.text import TextFile, fold, printable, shorten
 from daywiki.wiki.values import Block, article_path
 from daywiki.wiki.wiki import COMPILE_LOG_PATH, Wiki
-from daywiki.wiki.writer import Change
+from daywiki.wiki.writer import LOCK_WAIT_SECONDS, Change
 from daywiki.wiki.writing import literal, wikilink
 
 _ANSWER, _CONSULTED = "Answer", "Sources Consulted"
-_LOCK_WAIT_SECONDS = 20
 
 
 def file_answer(finding: Finding, wiki: Wiki) -> str:
     """The article's id. Filing a question again renews its answer, and keeps a person's text."""
-    with wiki.writer.lock(_LOCK_WAIT_SECONDS):
+    with wiki.writer.lock(LOCK_WAIT_SECONDS):
         wiki.refresh()
         ledger = open_ledger(wiki, writing=True)
         title = shorten(printable(finding.question), 120)

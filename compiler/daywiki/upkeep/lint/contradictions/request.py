@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 
-import jinja2
 from msgspec import Struct, field
 
 from daywiki.compile.checks.quotes import locate
@@ -11,12 +10,10 @@ from daywiki.errors import DaywikiError
 from daywiki.models import Question
 from daywiki.models.schema import schema_for
 from daywiki.upkeep.lint.contradictions.pairs import Pair
-from daywiki.wiki.templates import template_folders
-from daywiki.wiki.text import json_size, shorten
+from daywiki.wiki.prompts import ENVELOPE_BYTES, Prompts
+from daywiki.wiki.text import json_size
 from daywiki.wiki.wiki import Wiki
 
-_ENVELOPE_BYTES = 4000
-"""What a client adds around the prompts and the schema."""
 _MOST_PAIRS = 100
 
 
@@ -37,17 +34,15 @@ class Request:
     """Takes as many of `waiting` as fit, from the front."""
 
     def __init__(self, wiki: Wiki, waiting: Sequence[Pair]) -> None:
-        self._templates = jinja2.Environment(
-            loader=jinja2.FileSystemLoader(template_folders(wiki.root), encoding="utf-8-sig"),
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-        )
-        self._templates.filters["shorten"] = shorten
-        system = self._render("system")
-        fixed = _ENVELOPE_BYTES + json_size(system) + len(json.dumps(schema_for(Answer)))
+        prompts = Prompts(wiki.root)
+        system = prompts.render("lint-system")
+        fixed = ENVELOPE_BYTES + json_size(system) + len(json.dumps(schema_for(Answer)))
         room = wiki.settings.compile.request_kb * 1000 - fixed
         self.pairs = {f"p{number}": pair for number, pair in enumerate(waiting[:_MOST_PAIRS], 1)}
-        while json_size(prompt := self._render("request", pairs=self.pairs)) > room and self.pairs:
+        while (
+            json_size(prompt := prompts.render("lint-request", pairs=self.pairs)) > room
+            and self.pairs
+        ):
             self.pairs.popitem()
         if not self.pairs:
             raise DaywikiError("No pair of claims fits in a request. Raise `compile.request_kb`.")
@@ -69,12 +64,6 @@ class Request:
             else:
                 unfounded += 1
         return judged, unfounded
-
-    def _render(self, name: str, **values: object) -> str:
-        try:
-            return self._templates.get_template(f"prompts/lint-{name}.md").render(values)
-        except jinja2.TemplateError as error:
-            raise DaywikiError(f"templates/prompts/lint-{name}.md: {error}") from error
 
 
 def _spans(pair: Pair, *quotes: str) -> list[int]:
