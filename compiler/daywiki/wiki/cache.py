@@ -97,7 +97,7 @@ W = TypeVar("W", bound=Headed[object])
 
 
 class ParsedFiles(Generic[H, W]):
-    """Parsed files by id, each parsed again only when its stamp changes."""
+    """Parsed files by id, each parsed again only when its stamp changes. `read` is picklable."""
 
     def __init__(
         self,

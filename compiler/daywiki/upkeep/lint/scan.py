@@ -1,5 +1,8 @@
 """What only a file's raw lines tell. It is cached, as numbers and names and never as secrets."""
 
+from functools import partial
+from pathlib import Path
+
 from msgspec import Struct
 
 from daywiki.upkeep.lint.conflicts.markers import find_conflicts
@@ -9,8 +12,9 @@ from daywiki.wiki.cache import ParsedFiles, stamp
 from daywiki.wiki.ledger import LEDGER_PATH
 from daywiki.wiki.secrets import find_secrets
 from daywiki.wiki.text import decode
-from daywiki.wiki.values import article_path
+from daywiki.wiki.values import article_id_of, article_path
 from daywiki.wiki.wiki import COMPILE_LOG_PATH, INDEX_PATH, Wiki
+from daywiki.wiki.writer import bytes_of
 
 _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
@@ -44,11 +48,13 @@ def scan_files(wiki: Wiki) -> dict[str, Scan]:
         if (wiki.root / path).is_file() and not (wiki.root / path).is_symlink():
             stamps[path] = stamp((wiki.root / path).stat())
 
-    def read(path: str) -> _Cached:
-        return _Cached(_scan(path, wiki.read(path) or b"", is_article=path in articles))
-
+    read = partial(_read, wiki.root)
     files: ParsedFiles[Scan, _Cached] = ParsedFiles(wiki.cache_dir, "lint", (Scan, _Cached), read)
     return files.heads({path: f"{value} {code_stamp()}" for path, value in stamps.items()})
+
+
+def _read(root: Path, path: str) -> _Cached:
+    return _Cached(_scan(path, bytes_of(root / path) or b"", is_article=bool(article_id_of(path))))
 
 
 def _scan(path: str, data: bytes, *, is_article: bool) -> Scan:
