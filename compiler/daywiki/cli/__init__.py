@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from daywiki.errors import DaywikiError
+from daywiki.wiki.parallel import collect_garbage_rarely
 
 _MODULES = {
     "init": "setup",
@@ -68,9 +69,8 @@ def daywiki(wiki: Path | None, verbose: bool) -> None:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
-    # Collecting garbage during imports and at exit would take a fifth of a search's time.
-    gc.set_threshold(100_000)
+    collect_garbage_rarely()
     try:
         daywiki()
     finally:
-        gc.freeze()
+        gc.freeze()  # spares the collection at exit

@@ -1,6 +1,3 @@
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -9,8 +6,6 @@ from daywiki.cli.common import counted, json_option, open_wiki, print_json, say
 from daywiki.cli.model_flags import model_flags
 from daywiki.upkeep.lint.report import terminal_lines, write_report
 from daywiki.upkeep.lint.run import RULE_NAMES, LintOptions, LintReport, lint_wiki
-
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 
 
 @click.command("lint")
@@ -33,8 +28,7 @@ def lint_command(to_file: bool, as_json: bool, **flags: Any) -> None:
     Example: daywiki lint --structural-only --fix
     """
     wiki, options = open_wiki(), LintOptions(**flags)
-    with _collecting_rarely():
-        report = lint_wiki(wiki, options, say)
+    report = lint_wiki(wiki, options, say)
     if to_file:
         report.report = write_report(wiki, report)
     if as_json:
@@ -45,17 +39,6 @@ def lint_command(to_file: bool, as_json: bool, **flags: Any) -> None:
     has_errors = any(finding.severity == "error" for finding in report.findings)
     is_pending = report.stopped in ("cap", "answer")
     click.get_current_context().exit(3 if is_pending else int(has_errors or bool(report.stopped)))
-
-
-@contextmanager
-def _collecting_rarely() -> Iterator[None]:
-    """Parsing makes many objects and few cycles, and the collector would go over them in vain."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 def _say_the_rest(report: LintReport) -> None:

@@ -1,4 +1,4 @@
-"""The build: read, select, plan, then write the pages while Pagefind indexes."""
+"""The build: read, select, then plan and write the pages while Pagefind indexes."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from daywiki.errors import Problem
 from daywiki.site.options import Options
-from daywiki.site.output import check_site_folder, prepare_site_folder, write_file
+from daywiki.site.output import check_site_folder, claim_site_folder, prune_site_folder, write_file
 from daywiki.site.pages import routes, theme_of
 from daywiki.site.pages.route import Route
 from daywiki.site.search import indexing
@@ -36,9 +36,10 @@ def build_site(wiki: Wiki, folder: Path, options: Options) -> Built:
 
         sources = public_sources(wiki, everything)
     site = Site(wiki.root, sources, options)
-    planned = list(routes(site, theme_of(site)))
-    prepare_site_folder(folder, wiki.root, {file_of(route.address) for route in planned})
+    claim_site_folder(folder, wiki.root)
     with indexing(site, folder / SEARCH):
+        planned = list(routes(site, theme_of(site)))
+        prune_site_folder(folder, {file_of(route.address) for route in planned})
         problems = sources.problems + list(_write(planned, folder))
     total = sum(not article.head.redirect for article in everything.articles.values())
     return Built(folder, len(site.articles), len(site.logs), total - len(site.articles), problems)

@@ -30,13 +30,16 @@ def check_site_folder(folder: Path, wiki_root: Path) -> None:
         )
 
 
-def prepare_site_folder(folder: Path, wiki_root: Path, files: Collection[str]) -> None:
-    """Removes all but `files`, the search index, and hidden names at the top, such as `.git`."""
+def claim_site_folder(folder: Path, wiki_root: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     write_file(folder / _MARKER, b"daywiki builds this folder, and removes other files from it.\n")
     is_usual = folder in (wiki_root / PRIVATE_FOLDER, wiki_root / PUBLIC_FOLDER)
     if is_usual and not (folder / ".gitignore").exists():
         write_file(folder / ".gitignore", b"*\n")
+
+
+def prune_site_folder(folder: Path, files: Collection[str]) -> None:
+    """Removes all but `files`, the search index, and hidden names at the top, such as `.git`."""
     _prune(str(folder), "", files)
 
 
@@ -46,7 +49,7 @@ def built_sites(wiki_root: Path) -> list[Path]:
 
 
 def empty_site(folder: Path) -> None:
-    _prune(str(folder), "", ())
+    prune_site_folder(folder, ())
     remove(folder / SEARCH)
 
 

@@ -17,6 +17,7 @@ from daywiki.site.build import build_site
 from daywiki.site.options import Options
 from daywiki.site.output import PRIVATE_FOLDER, PUBLIC_FOLDER, check_site_folder
 from daywiki.site.serve import LiveApp, log
+from daywiki.wiki.parallel import collect_garbage_rarely
 from daywiki.wiki.templates import shipped_templates
 from daywiki.wiki.wiki import Wiki
 
@@ -31,6 +32,7 @@ class DaywikiPlugin(BasePlugin[DaywikiConfig]):  # type: ignore[no-untyped-call]
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self._command = command
+        collect_garbage_rarely()
 
     def on_config(self, config: MkDocsConfig) -> None:
         docs, settings = Path(config.docs_dir), Path(config.config_file_path)

@@ -13,6 +13,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
 from daywiki.wiki.frontmatter import Frontmatter
+from daywiki.wiki.shortcuts import block_shortcuts, plain_inline
 from daywiki.wiki.syntax import wiki_syntax
 from daywiki.wiki.text import one_line
 from daywiki.wiki.values import BlockKind, Link
@@ -28,6 +29,12 @@ UnitKind = BlockKind | Literal["heading", "footnote", "other"]
 
 @cache
 def parser() -> MarkdownIt:
+    md = parser_without_shortcuts().use(block_shortcuts)
+    md.core.ruler.at("inline", _parse_inline)
+    return md
+
+
+def parser_without_shortcuts() -> MarkdownIt:
     """CommonMark with GitHub's and Obsidian's additions. Raw HTML is text."""
     md = MarkdownIt("commonmark", {"html": False, "tasklists": True, "maxNesting": 60})
     md.enable(["table", "strikethrough"])
@@ -40,17 +47,19 @@ def parser() -> MarkdownIt:
         allow_blank_lines=False,
         double_inline=True,
     )
-    md.core.ruler.at("inline", _parse_inline)
     return md.use(wiki_syntax)
 
 
 def _parse_inline(state: StateCore) -> None:
     everywhere = not state.env.get(_OUTLINE_ONLY)
+    has_references = bool(state.env.get("references"))
     depth = 0
     for token in state.tokens:
         if token.type == "inline":
-            token.children = []
-            if everywhere or depth:
+            is_wanted = everywhere or depth
+            plain = plain_inline(token.content) if is_wanted and not has_references else None
+            token.children = plain or []
+            if is_wanted and plain is None:
                 state.md.inline.parse(token.content, state.md, state.env, token.children)
         elif token.type.startswith(("heading_", "footnote_reference_")):
             depth += token.nesting

@@ -13,6 +13,11 @@ T = TypeVar("T")
 _MOST_WORKERS = 8
 
 
+def collect_garbage_rarely() -> None:
+    """Parsing makes many objects and hardly any cycles; this saves a fifth of its time."""
+    gc.set_threshold(100_000)
+
+
 def can_fork() -> bool:
     """A fork would copy the locks of other threads while they are held."""
     return sys.platform == "linux" and threading.active_count() == 1
@@ -37,7 +42,7 @@ def in_parallel(work: Callable[[str], T], items: Sequence[str], least: int = 100
 
 
 def _prepare_worker() -> None:
-    """Ctrl-C is the parent's to handle. Collecting garbage less often saves a fifth of the time."""
+    """Ctrl-C is the parent's to handle."""
     gc.freeze()
-    gc.set_threshold(100_000)
+    collect_garbage_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -11,7 +11,6 @@ WIKILINK = re.compile(r"(!?)\[\[(?! [-!$\"][^\[\]\n]* \]\])([^\[\]\n]{1,500})\]\
 
 _HIGHLIGHT = re.compile(r"==(?=[^\s=])([^\n=`]{1,1000})(?<=\S)==(?![\w=])")
 _BOLD_LABEL = re.compile(r"\*\*[^*\n]{1,40}(:\*\*|\*\*:)\s*")
-_OPENS_NO_BLOCK = re.compile(r"[^\W\d_]|\*\*\w|\[\[|`\w")
 _FENCE = re.compile(r"(`{3,}|~{3,})(.*)")
 _OUTLINE_HEADING = re.compile(
     r"### (Session|Memory Flush)\b.*|## (Key Points|Details|History|Related Concepts|Sources)\s*"
@@ -26,7 +25,6 @@ def wiki_syntax(md: MarkdownIt) -> None:
     interrupts = ["paragraph", "reference", "blockquote", "list"]
     md.block.ruler.at("fence", _fence, {"alt": interrupts})
     md.block.ruler.after("fence", "comment_block", _comment_block, {"alt": interrupts})
-    md.block.ruler.before("table", "one_line_paragraph", _one_line_paragraph)
     md.block.ruler.before("lheading", "label", _label, {"alt": ["paragraph"]})
 
 
@@ -72,30 +70,6 @@ def _highlight(state: StateInline, silent: bool) -> bool:
 
 def _line(state: StateBlock, number: int) -> str:
     return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]]
-
-
-def _one_line_paragraph(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """A shortcut for most lines of a wiki. The other rules would come to the same tokens."""
-    below, first = start + 1, state.bMarks[start] + state.tShift[start]
-    ends_here = (
-        below >= state.lineMax
-        or state.isEmpty(below)
-        or (
-            0 <= state.listIndent == state.sCount[below] < state.blkIndent
-            and state.src.startswith("- ", state.bMarks[below] + state.tShift[below])
-        )
-    )
-    if not ends_here or not _OPENS_NO_BLOCK.match(state.src, first) or state.is_code_block(start):
-        return False
-    content = state.src[first : state.eMarks[start]]
-    if content[-1].isspace():
-        return False
-    state.line = below
-    state.push("paragraph_open", "p", 1).map = [start, below]
-    inline = state.push("inline", "", 0)
-    inline.content, inline.map, inline.children = content, [start, below], []
-    state.push("paragraph_close", "p", -1)
-    return True
 
 
 def _comment_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:

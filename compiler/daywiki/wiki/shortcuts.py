@@ -1,0 +1,83 @@
+"""Quick ways through the commonest lines of a wiki. The full rules come to the same tokens."""
+
+import re
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
+
+from daywiki.wiki.syntax import WIKILINK
+
+_OPENS_NO_BLOCK = re.compile(r"[^\W\d_]|\*\*\w|\[\[|`\w")
+_CITATION = re.compile(r"\[\^(\w+)\]: (\[\[.*\S)\n(?=\[\^\w+\]: |\Z)")
+_INLINE = re.compile(
+    r"(?P<text>(?:[^\n\\`*_~\[\]!<&$%=]++|(?<=[^\W_])_(?=[^\W_])|%(?!%)|=(?!=)|!(?!\[))++)"
+    r"|`(?P<code_inline>[^`\n ][^`\n]*)`(?!`)"
+    r"|\[\^(?P<footnote_ref>\w+)\](?!\()"
+    rf"|(?P<wikilink>(?=!?\[\[\w){WIKILINK.pattern})"
+    r"|(?P<other>)"
+)
+
+
+def block_shortcuts(md: MarkdownIt) -> None:
+    md.block.ruler.before("table", "citation", _citation)
+    md.block.ruler.before("table", "one_line_paragraph", _one_line_paragraph)
+
+
+def plain_inline(source: str) -> list[Token] | None:
+    """The tokens of words, code spans, wikilinks and footnote marks. None if there is more."""
+    tokens, position = [], 0
+    while position < len(source) and (match := _INLINE.match(source, position)):
+        kind, position = match.lastgroup, match.end()
+        if kind == "text":
+            tokens.append(Token(kind, "", 0, content=match[0]))
+        elif kind == "code_inline":
+            tokens.append(Token(kind, "code", 0, content=match[kind], markup="`"))
+        elif kind == "footnote_ref":
+            tokens.append(Token(kind, "", 0, meta={"label": match[kind]}))
+        elif kind == "wikilink":
+            embed, _, inside = match[0][:-2].partition("[[")
+            tokens.append(Token(kind, "", 0, content=inside, markup=embed))
+        else:
+            return None
+    return tokens
+
+
+def _citation(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A footnote of one line, before another or at the end of the file."""
+    match = None if state.level else _CITATION.match(state.src, state.bMarks[start])
+    if not match:
+        return False
+    state.line = start + 1
+    opening = state.push("footnote_reference_open", "", 1)
+    opening.meta, opening.map = {"label": match[1]}, [start, start + 1]
+    _push_paragraph(state, start, match[2])
+    state.push("footnote_reference_close", "", -1)
+    return True
+
+
+def _one_line_paragraph(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    below, first = start + 1, state.bMarks[start] + state.tShift[start]
+    ends_here = (
+        below >= state.lineMax
+        or state.isEmpty(below)
+        or (
+            0 <= state.listIndent == state.sCount[below] < state.blkIndent
+            and state.src.startswith("- ", state.bMarks[below] + state.tShift[below])
+        )
+    )
+    if not ends_here or not _OPENS_NO_BLOCK.match(state.src, first) or state.is_code_block(start):
+        return False
+    content = state.src[first : state.eMarks[start]]
+    if content[-1].isspace():
+        return False
+    state.line = below
+    _push_paragraph(state, start, content)
+    return True
+
+
+def _push_paragraph(state: StateBlock, start: int, content: str) -> None:
+    state.push("paragraph_open", "p", 1).map = [start, start + 1]
+    inline = state.push("inline", "", 0)
+    inline.content, inline.map, inline.children = content, [start, start + 1], []
+    state.push("paragraph_close", "p", -1)
