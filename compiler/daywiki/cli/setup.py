@@ -2,8 +2,9 @@ from pathlib import Path
 
 import click
 
-from daywiki.cli.common import named_folder
+from daywiki.cli.common import named_folder, say
 from daywiki.wiki.setup import init_wiki
+from daywiki.wiki.text import decode
 
 
 @click.command("init")
@@ -17,5 +18,10 @@ def init_command(folder: Path | None) -> None:
     written = init_wiki(root)
     for path in written:
         click.echo(f"Wrote {path}")
+    if "daywiki" not in decode((root / "mkdocs.yml").read_bytes()).partition("plugins")[2]:
+        say(
+            "Warning: mkdocs.yml does not use daywiki's plugin, so `mkdocs gh-deploy` would "
+            "publish private articles too. Add `- daywiki` under `plugins:` there."
+        )
     click.echo(f"{root.resolve()} is {'ready' if written else 'complete already'}.")
     click.echo("Put logs in daily/YYYY-MM-DD.md, then run `daywiki compile` and `daywiki serve`.")

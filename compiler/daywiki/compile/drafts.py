@@ -74,7 +74,21 @@ class DraftRetirement:
         is_last = len(retired) == len(drafts)
         self._drop_listings(editor, is_last)
         marks = list(earlier.written.marks)
-        if is_last and article.head.draft and "status" in editor.frontmatter:
+        # A draft block that a person has only touched up is still the log's raw text.
+        claims = (block for block in editor.kept_blocks() if block.is_claim and block.cites)
+        is_raw = any(b.hash not in fresh and self._ledger.author(b) == "person" for b in claims)
+        is_written = (
+            bool(fresh)
+            or not editor.kept_blocks()
+            or "model" in map(self._ledger.author, editor.kept_blocks())
+        )
+        if (
+            is_last
+            and is_written
+            and not is_raw
+            and article.head.draft
+            and "status" in editor.frontmatter
+        ):
             editor.change_fields(editor.frontmatter.without("status"))
         if not editor.kept_blocks():
             heir = self._heir(article, retired, rewrites)

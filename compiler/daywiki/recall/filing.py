@@ -117,6 +117,11 @@ def _write_listing(editor: ArticleEditor, finding: Finding) -> None:
         renew("consulted", finding.consulted),
         fields.with_text("filed", str(datetime.date.today())),
     )
+    # A public site has neither logs nor History, so it must not have an answer that retells them.
+    sources = (source for claim in finding.claims for source, _ in claim.evidence)
+    is_private = any(claim.is_past for claim in finding.claims) or not all(s.block for s in sources)
+    if is_private and "private" not in fields:
+        editor.change_fields(fields.with_text("private", "true"))
     if finding.backend == "offline" and "status" not in fields:
         editor.change_fields(fields.with_text("status", "draft"))
     elif finding.backend != "offline" and fields.text("status") == "draft":

@@ -4,6 +4,7 @@ Private files are dropped, and the rest is rendered again from redacted tokens. 
 has anything private that it could leak.
 """
 
+import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,8 +18,8 @@ from daywiki.site.markup.article import render_article
 from daywiki.site.redact import Redactor
 from daywiki.site.values import LinkHole, RenderedArticle, Sources
 from daywiki.wiki.dates import find_date
-from daywiki.wiki.ledger import Ledger
-from daywiki.wiki.markdown import parse_document
+from daywiki.wiki.ledger import Ledger, mark
+from daywiki.wiki.markdown import Document, inline_tokens, parse_document
 from daywiki.wiki.parallel import in_parallel
 from daywiki.wiki.privacy import is_listed, is_withheld, matches
 from daywiki.wiki.resolver import Resolver, Target
@@ -26,9 +27,9 @@ from daywiki.wiki.settings import SiteSettings
 from daywiki.wiki.text import decode, fold
 from daywiki.wiki.values import Head, article_path
 from daywiki.wiki.wiki import Wiki
+from daywiki.wiki.writing import without_comments
 
-_CODE = re.compile(r"<code>.*?</code>", re.DOTALL)
-_HASHTAG = re.compile(r"(?<=[\s>])#([\w/-]+)")
+_NOTE_ENDINGS = (".md", ".markdown")
 
 
 def public_sources(wiki: Wiki, sources: Sources) -> Sources:
@@ -36,10 +37,10 @@ def public_sources(wiki: Wiki, sources: Sources) -> Sources:
     settings = wiki.settings.site
     heads = [article.head for article in sources.articles.values()]
     resolver = Resolver(heads, sources.logs, sources.attachments)
-    attachments = [path for path in sources.attachments if not is_listed(path, settings)]
+    attachments = [path for path in sources.attachments if _may_be_attached(path, settings)]
     names = _public_articles(wiki, sources, resolver)
     publisher = _Publisher(
-        wiki.root, resolver, frozenset([*map(article_path, names), *attachments])
+        wiki.root, resolver, frozenset([*map(article_path, names), *attachments]), settings
     )
     results = list(in_parallel(publisher.render, names))
     articles = {article.head.id: article for article, _ in results}
@@ -51,13 +52,21 @@ def public_sources(wiki: Wiki, sources: Sources) -> Sources:
     return Sources(articles, {}, attachments, sources.problems + warnings)
 
 
+def _may_be_attached(path: str, settings: SiteSettings) -> bool:
+    """A note or a log under another ending would be copied whole, unredacted."""
+    is_log = path.startswith("daily/") and path.lower().endswith(".txt")
+    return not (is_log or path.lower().endswith(_NOTE_ENDINGS) or is_listed(path, settings))
+
+
 def _public_articles(wiki: Wiki, sources: Sources, resolver: Resolver) -> list[str]:
-    """A connection or an answer that rests on a private article is private too."""
+    """A connection or an answer that rests on a private article or a log is private too."""
     heads = [article.head for article in sources.articles.values()]
-    private = {name for name, a in sources.articles.items() if _is_private(a, wiki.settings.site)}
+    private = {head.id for head in heads if is_withheld(head, wiki.settings.site)}
     private |= _former_drafts(wiki, heads)
     while derived := {
-        h.id for h in heads if h.id not in private and _rests_on(h, private, resolver)
+        h.id
+        for h in heads
+        if h.id not in private and _rests_on(h, private, resolver, wiki.settings.site)
     }:
         private |= derived
     return [head.id for head in heads if head.id not in private]
@@ -66,21 +75,33 @@ def _public_articles(wiki: Wiki, sources: Sources, resolver: Resolver) -> list[s
 def _former_drafts(wiki: Wiki, heads: list[Head]) -> set[str]:
     """The redirect that a draft leaves behind still has the draft's title for its name."""
     redirects = {head.id for head in heads if head.redirect}
-    records = Ledger(wiki).records if redirects else []
-    return redirects & {name for r in records if r.author == "draft" for name in r.articles}
+    if not redirects:
+        return set()
+    ledger = Ledger(wiki)
+    drafted = {name for r in ledger.records if r.author == "draft" for name in r.articles}
+    emptied = {
+        h.id for h in heads if h.redirect and mark("redirect", h.redirect) in ledger.marks(h.id)
+    }
+    return redirects & (drafted | emptied)
 
 
-def _is_private(article: RenderedArticle, settings: SiteSettings) -> bool:
-    return is_withheld(article.head, settings, _HASHTAG.findall(_CODE.sub("", article.body.html)))
-
-
-def _rests_on(head: Head, private: set[str], resolver: Resolver) -> bool:
+def _rests_on(head: Head, private: set[str], resolver: Resolver, settings: SiteSettings) -> bool:
     origin = Target("article", head.id)
     if head.redirect:
         target = resolver.resolve(head.redirect, origin)
         return not target or target.kind != "article" or target.id in private
-    targets = filter(None, (resolver.resolve(name, origin) for name in head.connects))
-    return any(target.id in private for target in targets)
+    targets = {name: resolver.resolve(name, origin) for name in head.connects}
+    return any(
+        target.id in private or target.kind == "log"
+        if target
+        else _is_absent_private(name, settings)
+        for name, target in targets.items()
+    )
+
+
+def _is_absent_private(name: str, settings: SiteSettings) -> bool:
+    """A log or a private file that this clone lacks is still one."""
+    return "daily/" in name or bool(find_date(name)) or is_listed(name, settings)
 
 
 def _unused(settings: SiteSettings, sources: Sources) -> Iterator[Problem]:
@@ -92,7 +113,7 @@ def _unused(settings: SiteSettings, sources: Sources) -> Iterator[Problem]:
 def _mentions(public: dict[str, RenderedArticle], heads: list[Head]) -> Iterator[Problem]:
     """Words that are no link are the public article's own, so they stay, with a warning."""
     left_out = [head for head in heads if not (head.id in public or head.draft or head.redirect)]
-    texts = {a.head.path: fold(a.text) for a in public.values()} if left_out else {}
+    texts = {a.head.path: fold(_words(a)) for a in public.values()} if left_out else {}
     for head in left_out:
         title = fold(head.title)
         whole_words = re.compile(rf"(?<!\w){re.escape(title)}(?!\w)")
@@ -101,17 +122,23 @@ def _mentions(public: dict[str, RenderedArticle], heads: list[Head]) -> Iterator
                 yield Problem(path, f"is published with the title of {head.path} in its text.")
 
 
+def _words(article: RenderedArticle) -> str:
+    head, body = article.head, html.unescape(re.sub(r"<[^>]*>", "", article.body.html))
+    return " ".join([head.title, head.summary, *head.aliases, article.text, body])
+
+
 @dataclass(frozen=True)
 class _Publisher:
     root: Path
     resolver: Resolver
     public: frozenset[str]
+    settings: SiteSettings
 
     def render(self, article_id: str) -> tuple[RenderedArticle, list[Leak]]:
         origin = Target("article", article_id)
         redactor = Redactor(lambda link: self._public_name(link.name, origin))
         document = parse_document(decode((self.root / origin.path).read_bytes()))
-        document = redactor.document(document)
+        document = redactor.document(_without_long_comments(document))
         article = render_article(article_id, document)
         head = article.head
         moved_to = self.resolver.resolve(head.redirect, origin) if head.redirect else None
@@ -129,8 +156,8 @@ class _Publisher:
 
     def _public_name(self, name: str, origin: Target) -> str | None:
         found = self.resolver.find(name, origin)
-        if not found:  # a log that this clone lacks is still a log
-            return None if "daily/" in name or find_date(name) else name
+        if not found:
+            return None if _is_absent_private(name, self.settings) else name
         if self._is_public(found):
             return name
         heir = self.resolver.resolve(name, origin)
@@ -138,6 +165,17 @@ class _Publisher:
 
     def _is_public(self, target: Target) -> bool:
         return target.id == "index" if target.kind == "catalog" else target.path in self.public
+
+
+def _without_long_comments(document: Document) -> Document:
+    """The parser leaves a comment as text if it runs across blocks, or is never closed."""
+    if not any(t.type == "text" and "%%" in t.content for t in inline_tokens(document.tokens)):
+        return document
+    top, body = (
+        document.lines[: document.frontmatter.end],
+        document.lines[document.frontmatter.end :],
+    )
+    return parse_document("\n".join([*top, without_comments("\n".join(body))]))
 
 
 def _linked_files(articles: dict[str, RenderedArticle], resolver: Resolver) -> Iterator[str]:
@@ -153,7 +191,8 @@ def _refuse(leaks: list[Leak]) -> None:
     if leaks:
         places = "".join(f"\n  {leak}" for leak in leaks)
         raise DaywikiError(
-            f"Nothing was published, because these look like secrets:{places}\n"
+            f"Nothing new was built, because these look like secrets:{places}\n"
+            "An earlier public site stays as it was, with all that was public then. "
             "Remove each, mark its article `private: true`, or, if it is harmless, add its "
             "fingerprint to `not_secrets` under [site] in daywiki.toml."
         )

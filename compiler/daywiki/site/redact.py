@@ -37,18 +37,18 @@ class Redactor:
         kept: list[list[Token]] = []
         notes: list[list[Token]] = []
         section, private_level = "", 0
-        for block in siblings(tokens):
+        listing_level = 0
+        for block in siblings(list(_apart_from_footnotes(tokens, notes))):
             first = block[0]
-            if first.type == "footnote_reference_open":
-                notes.append(block)
-                continue
             level = int(first.tag[1]) if first.type == "heading_open" else 0
             if level and not 0 < private_level < level:
                 section = plain_text(block).strip(" :").lower()
                 is_private = section in (HISTORY.lower(), SOURCES.lower()) and (level > 1 or kept)
                 private_level = level if is_private else 0
+            if level and not 0 < listing_level < level:
+                listing_level = level if is_listing_section(section) else 0
             if not private_level:
-                listing = not level and is_listing_section(section)
+                listing = not level and listing_level
                 kept.append(self._without_hidden_items(block) if listing else block)
         kept = _without_empty_listings([block for block in kept if block])
         for block in kept + self._public_notes(notes, kept):
@@ -107,6 +107,19 @@ class Redactor:
     def _is_private_mark(self, token: Token) -> bool:
         label = token.meta["label"] if token.type == "footnote_ref" else ""
         return label in self._dropped_notes or is_citation_label(label)
+
+
+def _apart_from_footnotes(tokens: list[Token], notes: list[list[Token]]) -> Iterator[Token]:
+    """Moves footnote definitions to `notes`, from any depth."""
+    depth = 0
+    for token in tokens:
+        if token.type == "footnote_reference_open" and not depth:
+            notes.append([])
+        if depth or token.type == "footnote_reference_open":
+            notes[-1].append(token)
+            depth += token.nesting
+        else:
+            yield token
 
 
 def _without_empty_listings(blocks: list[list[Token]]) -> list[list[Token]]:

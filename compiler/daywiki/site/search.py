@@ -80,7 +80,9 @@ def _switch_to(manifest: _Manifest, folder: Path) -> None:
 
 def _shards(sizes: dict[str, int], records_of: Callable[[str], list[str]]) -> Iterator[list[bytes]]:
     """A file's name picks its shard, so an edit changes one shard only."""
-    count = max(1, math.ceil(sum(sizes.values()) / _SHARD_CHARACTERS))
+    total = sum(sizes.values())
+    # A wiki that needs several shards takes more memory itself, so it gets smaller ones.
+    count = 1 if total <= _SHARD_CHARACTERS else math.ceil(total / (_SHARD_CHARACTERS * 0.75))
     for shard in range(count):
         names = (name for name in sizes if zlib.crc32(name.encode()) % count == shard)
         if records := [r.encode(errors="replace") for name in names for r in records_of(name)]:

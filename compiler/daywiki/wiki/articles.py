@@ -18,6 +18,7 @@ from daywiki.wiki.markdown import (
     parse_fragment,
     plain_text,
 )
+from daywiki.wiki.markings import has_private_flag, loose_tags
 from daywiki.wiki.text import digest, shorten, undecodable
 from daywiki.wiki.values import (
     HISTORY,
@@ -166,9 +167,10 @@ def _head(
         created=find_date(fields.text("created") or fields.text("filed")),
         updated=find_date(fields.text("updated") or fields.text("filed")),
         draft=fields.text("status").lower() == "draft" or bool(fields.flag("draft")),
-        private=bool(fields.flag("private")) or fields.flag("publish") is False,
+        private=bool(fields.flag("private")) or has_private_flag(document),
         redirect="".join(_names(fields.items("redirect"))[:1]),
         problems=undecodable(document.lines),
+        loose_tags=loose_tags(document),
     )
 
 

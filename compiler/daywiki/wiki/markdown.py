@@ -14,7 +14,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from daywiki.wiki.frontmatter import Frontmatter
 from daywiki.wiki.shortcuts import block_shortcuts, plain_inline
-from daywiki.wiki.syntax import wiki_syntax
+from daywiki.wiki.syntax import WIKILINK, wiki_syntax
 from daywiki.wiki.text import one_line
 from daywiki.wiki.values import BlockKind, Link
 
@@ -76,10 +76,17 @@ class Document:
 
 def parse_document(text: str, *, outline_only: bool = False) -> Document:
     """With `outline_only`, which is faster, only headings and footnotes get `children`."""
-    lines = _MARKER_SPACE.sub(r"\1 ", text).split("\n")
+    lines = list(map(_with_whole_links, _MARKER_SPACE.sub(r"\1 ", text).split("\n")))
     frontmatter = Frontmatter(lines)
     body = "\n" * frontmatter.end + "\n".join(lines[frontmatter.end :])
     return Document(lines, frontmatter, parser().parse(body, {_OUTLINE_ONLY: outline_only}))
+
+
+def _with_whole_links(line: str) -> str:
+    """In a table, the `|` of a wikilink ends no cell, escaped or not."""
+    if not line.startswith("|"):
+        return line
+    return WIKILINK.sub(lambda link: re.sub(r"(?<!\\)\|", r"\\|", link[0]), line)
 
 
 def parse_fragment(text: str) -> Document:

@@ -1,6 +1,5 @@
 """Which articles their owner has marked as not for the public."""
 
-from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from daywiki.wiki.settings import SiteSettings
@@ -10,9 +9,9 @@ from daywiki.wiki.values import Head
 _PRIVATE_TAG = "private"
 
 
-def is_withheld(head: Head, settings: SiteSettings, inline_tags: Iterable[str] = ()) -> bool:
+def is_withheld(head: Head, settings: SiteSettings) -> bool:
     private_tags = {fold(tag).lstrip("#") for tag in (_PRIVATE_TAG, *settings.private_tags)}
-    tags = {fold(tag) for tag in (*head.tags, *inline_tags)}
+    tags = {fold(tag) for tag in (*head.tags, *head.loose_tags)}
     tagged = any(f"{tag}/".startswith(f"{other}/") for tag in tags for other in private_tags)
     return head.draft or head.private or tagged or is_listed(head.id, settings)
 

@@ -14,6 +14,7 @@ _BOLD_LABEL = re.compile(r"\*\*[^*\n]{1,40}(:\*\*|\*\*:)\s*")
 _FENCE = re.compile(r"(`{3,}|~{3,})(.*)")
 _OUTLINE_HEADING = re.compile(
     r"### (Session|Memory Flush)\b.*|## (Key Points|Details|History|Related Concepts|Sources)\s*"
+    r"|## Sources Consulted\s*|\[\^[0-9a-f]{8,16}\]: \[\[.*"
 )
 
 

@@ -184,6 +184,8 @@ class Head(Struct, frozen=True, array_like=True):
     redirect: str
     """Where the article has moved to, as a name for the resolver."""
     problems: list[str]
+    loose_tags: list[str]
+    """Whatever may be meant as a tag, anywhere in the file. They count for privacy alone."""
 
     @property
     def path(self) -> str:

@@ -21,11 +21,17 @@ _LIVE = re.compile(
     r"|(?P<markup>\[(?=\^)|<(?=[A-Za-z/!?])|%(?=%)|\](?=\((?!<?[A-Za-z][\w+.-]*:)))",
     re.MULTILINE,
 )
+_COMMENT = re.compile(rf"(?P<inert>{_FENCED}|{_CODE_SPAN}|\\.)|%%(?s:.*?)(?:%%|\Z)", re.MULTILINE)
 
 
 def literal(text: str) -> str:
     """One line of Markdown that reads as `text`. Code spans stay code spans."""
     return _MARKUP.sub(lambda found: found["code"] or f"\\{found[0]}", one_line(text))
+
+
+def without_comments(markdown: str) -> str:
+    """An unclosed `%%` runs to the end, as in Obsidian. Lines keep their numbers."""
+    return _COMMENT.sub(lambda found: found["inert"] or "\n" * found[0].count("\n"), markdown)
 
 
 def wikilink(name: str, label: str = "") -> str:

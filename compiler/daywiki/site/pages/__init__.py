@@ -27,5 +27,7 @@ def routes(site: Site, theme: Theme) -> Iterator[Route]:
         yield Route(address, file.read_bytes)
     for module in (article, log, home, hubs, calendar, map, feeds):
         yield from module.routes(site, theme)
+    if (domain := site.root / "knowledge" / "CNAME").is_file() and not domain.is_symlink():
+        yield Route("CNAME", domain.read_bytes)
     for target in site.attachments:
         yield Route(address_of(target), (site.root / target.path).read_bytes)

@@ -1,0 +1,39 @@
+"""Finds the signs of privacy in an article's raw lines, so that no slip in its YAML hides one."""
+
+import re
+
+from daywiki.wiki.markdown import CODE_TOKENS, Document
+
+_UNCLOSED_FRONTMATTER_LINES = 40
+_PRIVATE_FLAG = re.compile(
+    r"""\s*(private\s*:\s*["']?(true|yes)|publish\s*:\s*["']?(false|no|off|0))\b""", re.I
+)
+_TAGS_KEY = re.compile(r"\s*tags?\s*:(.*)", re.IGNORECASE)
+_HASHTAG = re.compile(r"`+[^`]*`+|\]\([^)]*\)|\[\[[^\]]*\]\]|(?<![\w/&#\\])#([\w/-]+)")
+
+
+def has_private_flag(document: Document) -> bool:
+    return any(map(_PRIVATE_FLAG.match, _top(document)))
+
+
+def loose_tags(document: Document) -> list[str]:
+    """Every `#tag` outside code, and every word under a `tags` key."""
+    code = (token.map for token in document.tokens if token.type in CODE_TOKENS and token.map)
+    inert = {number for start, end in code for number in range(start, end)}
+    lines = (line for n, line in enumerate(document.lines) if "#" in line and n not in inert)
+    tags = [tag for line in lines for tag in _HASHTAG.findall(line) if tag]
+    is_listing = False
+    for line in _top(document):
+        key = _TAGS_KEY.match(line)
+        is_listing = bool(key) or (is_listing and line.lstrip().startswith("- "))
+        if is_listing:
+            tags += re.findall(r"\w[\w/-]*", (key[1] if key else line).partition(" # ")[0])
+    return list(dict.fromkeys(tags))
+
+
+def _top(document: Document) -> list[str]:
+    """The frontmatter, or what was meant to be."""
+    if document.frontmatter.end:
+        return document.lines[: document.frontmatter.end]
+    lines = document.lines[:_UNCLOSED_FRONTMATTER_LINES]
+    return lines if next(filter(str.strip, lines), "").strip() == "---" else []

@@ -1,0 +1,61 @@
+"""Privacy holds for files as people really write them."""
+
+import pytest
+
+from tests.story import add, entry, new
+
+NOTE = '[^9f3a2c1b]: [[daily/2026-03-02]], 10:00: "zzq"'
+
+
+def published(story):
+    story.write("knowledge/open.md", "# Open\n\nFor everyone.\n")
+    story.run("build", "--public")
+    files = {path: data for path, data in story.files().items() if path.startswith("site-public")}
+    assert b"For everyone" in files["site-public/open/index.html"]
+    return [path for path, data in files.items() if b"zzq" in (data + path.encode()).lower()]
+
+
+def test_marks_and_hidden_parts_hold_in_any_spelling(story):
+    texts = [
+        "---\ntags:\n  - work\n  - #private\n---\nzzq",
+        "---\ntags: work private\ntags: other\n---\nzzq",
+        "---\ntitle: T\n private: true\n\nzzq",
+        "# Pay #private\n\nzzq",
+        "zzq (#private)",
+        "Text. %%zzq\n\nzzq%% More.",
+        "- one %% zzq\n- zzq %%",
+        "Text.\n\n%%\nzzq",
+        f"Claim.[^9f3a2c1b]\n\n```\nopen\n\n{NOTE}",
+        f"- Claim.[^9f3a2c1b]\n\n  {NOTE}",
+        "Text.\n\n## Related Concepts\n\n### People\n\n- [[n0]] — zzq",
+        "| a | b |\n|---|---|\n| [[n0|zzq]] | c |",
+        "See [[people/zzq|Zzq]] and [[log.markdown]].",
+        "---\nconnects: [people/bob, open]\n---\nzzq",
+        "---\nquestion: Why?\nconsulted: [daily/2026-03-02]\n---\nzzq",
+    ]
+    for number, text in enumerate(texts):
+        story.write(f"knowledge/n{number}.md", text)
+    story.write("knowledge/log.markdown", "zzq")
+    story.write("daywiki.toml", '[site]\nprivate = ["people"]')
+    story.write("knowledge/CNAME", "wiki.example.com")
+    assert published(story) == []
+    assert story.read("site-public/CNAME") == "wiki.example.com"
+    assert "More." in story.read("site-public/n5/index.html")
+
+
+@pytest.mark.parametrize("touch", ["reword", "rename"])
+def test_a_draft_that_a_person_touched_does_not_become_public(story, touch):
+    story.log("2026-03-02", entry("09:00", "Zzq is lat.", "Tea is hot.", title="Zzq"))
+    story.run("compile", "--backend", "offline")
+    if touch == "reword":
+        story.replace("knowledge/concepts/zzq.md", "- Zzq is lat.", "- Zzq is late.")
+    else:
+        story.run("rename", "Zzq", "Zzq matter")
+    story.compile(lambda r: [new("Tea", add(r, "It is served hot.", "hot"))])
+    assert published(story) == []
+
+
+def test_init_warns_of_a_mkdocs_yml_without_the_plugin(story):
+    assert "Warning" not in story.run("init").stderr
+    story.write("mkdocs.yml", "site_name: daywiki\ndocs_dir: knowledge\n")
+    assert "would publish private" in story.run("init").stderr
