@@ -4,8 +4,18 @@ from tests.story import Story
 
 
 @pytest.fixture(autouse=True)
-def _no_default_wiki(monkeypatch):
+def user_home(monkeypatch, tmp_path_factory):
+    """No test sees the wiki, the settings or the conversations of whoever runs it."""
+    folder = tmp_path_factory.mktemp("home")
     monkeypatch.delenv("DAYWIKI_DIR", raising=False)
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(folder / ".claude"))
+    monkeypatch.setenv("CODEX_HOME", str(folder / ".codex"))
+    return folder
+
+
+@pytest.fixture
+def claude_home(user_home):
+    return user_home / ".claude"
 
 
 @pytest.fixture

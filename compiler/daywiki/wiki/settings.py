@@ -15,6 +15,7 @@ SETTINGS_FILE = "daywiki.toml"
 
 Backend = Literal["claude", "openai", "agent", "offline"]
 Dollars = Annotated[float, Meta(ge=0)]
+Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 class ModelSettings(Struct, frozen=True):
@@ -31,6 +32,28 @@ class CompileSettings(Struct, frozen=True):
     max_cost: Dollars = 5.0
     max_cost_per_day: Dollars = 5.0
     max_requests: Annotated[int, Meta(ge=1)] = 200
+
+
+class CaptureSettings(Struct, frozen=True):
+    exclude: tuple[str, ...] = ()
+    archive: str = ".daywiki-archive"
+    chunk_tokens: Annotated[int, Meta(ge=1000, le=1_000_000)] = 40_000
+    overlap_messages: Annotated[int, Meta(ge=0, le=50)] = 2
+    largest_result_kb: Annotated[int, Meta(ge=1)] = 1000
+    compile_after: Annotated[str, Meta(pattern=r"^([01]?\d|2[0-3]):[0-5]\d$")] = "18:00"
+    idle_minutes: Annotated[int, Meta(ge=0)] = 30
+
+
+class PruneSettings(Struct, frozen=True):
+    live: bool = False
+    judge: Literal["rules", "jev"] = "rules"
+    keep_recent: Annotated[int, Meta(ge=0)] = 6
+    min_chars: Annotated[int, Meta(ge=0)] = 1500
+    preview_chars: Annotated[int, Meta(ge=0, le=20_000)] = 600
+    keep_above: Share = 0.5
+    at_context: Share = 0.6
+    min_saving: Share = 0.25
+    drawer_days: Annotated[int, Meta(ge=0)] = 30
 
 
 class SearchSettings(Struct, frozen=True):
@@ -57,6 +80,8 @@ class LintSettings(Struct, frozen=True):
 class Settings(Struct, frozen=True):
     model: ModelSettings = field(default_factory=ModelSettings)
     compile: CompileSettings = field(default_factory=CompileSettings)
+    capture: CaptureSettings = field(default_factory=CaptureSettings)
+    prune: PruneSettings = field(default_factory=PruneSettings)
     search: SearchSettings = field(default_factory=SearchSettings)
     lint: LintSettings = field(default_factory=LintSettings)
     site: SiteSettings = field(default_factory=SiteSettings)

@@ -1,0 +1,53 @@
+"""Finds what a person took back by rewinding."""
+
+from collections import defaultdict
+
+from daywiki.transcripts.claude_records import Record
+
+
+class Branches:
+    """Two prompts with one parent are a rewind. Nothing else that forks the chain is:
+    parallel calls do so, and so do commands that hang off an old record.
+    """
+
+    def __init__(self) -> None:
+        self._nodes: dict[str, tuple[int, str | None]] = {}
+        self._prompts: dict[str, list[str]] = defaultdict(list)
+        self._latest: str | None = None
+
+    def __contains__(self, uuid: str) -> bool:
+        return uuid in self._nodes
+
+    def add(self, ix: int, uuid: str, record: Record) -> None:
+        parent = record.parent_uuid
+        if record.subtype == "compact_boundary":
+            logical = record.logical_parent_uuid
+            parent = logical if logical in self._nodes else self._latest
+        self._nodes[uuid] = (ix, parent)
+        self._latest = uuid
+
+    def add_prompt(self, uuid: str) -> None:
+        if parent := self._nodes[uuid][1]:
+            self._prompts[parent].append(uuid)
+
+    def rewound(self) -> set[int]:
+        """The lines of each branch that had ended when a later prompt took its place.
+
+        A branch that goes on after that was continued in a second terminal, and stays.
+        """
+        contested = [prompts for prompts in self._prompts.values() if len(prompts) > 1]
+        children = defaultdict(list)
+        for uuid, (_, parent) in self._nodes.items() if contested else ():
+            children[parent].append(uuid)
+        lines: set[int] = set()
+        for *earlier, latest in contested:
+            for prompt in earlier:
+                branch, waiting = set(), [prompt]
+                while waiting:
+                    uuid = waiting.pop()
+                    if (ix := self._nodes[uuid][0]) not in branch and ix not in lines:
+                        branch.add(ix)
+                        waiting += children[uuid]
+                if branch and max(branch) < self._nodes[latest][0]:
+                    lines |= branch
+        return lines

@@ -1,0 +1,216 @@
+"""Turns the records of a Claude Code transcript into events."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from daywiki.transcripts.branches import Branches
+from daywiki.transcripts.claude_records import (
+    RECORDS,
+    Block,
+    Record,
+    blocks_of,
+    decode_blocks,
+    text_of,
+)
+from daywiki.transcripts.events import Event, Facts, Kind, Usage
+from daywiki.transcripts.lines import decode_lines
+from daywiki.transcripts.queued import PromptQueue
+from daywiki.transcripts.user_text import classify
+from daywiki.wiki.text import digest
+
+_SILENT = {"progress", "attachment", "system", "last-prompt", "pr-link", "permission-mode"}
+_TITLES = {"summary": 1, "ai-title": 2, "custom-title": 3}
+_UNNAMED_AGENT = "sidechain"
+
+
+class ClaudeReader:
+    """Each thing once, though a file may repeat it: as a copy, or nested in a progress record."""
+
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+        self._branches = Branches()
+        self._queue = PromptQueue()
+        self._seen: set[str] = set()
+        self._tools: dict[str, str] = {}
+        self._answered: set[str] = set()
+        self._mode = ""
+        self._title_rank = 0
+
+    def read(self, path: Path) -> Iterator[Event]:
+        for ix, _, record in decode_lines(path, RECORDS, self._facts):
+            yield from self.events_of(ix, record)
+        yield from self._queue.release()
+
+    def rewound(self) -> set[int]:
+        return self._branches.rewound()
+
+    def events_of(self, ix: int, record: Record) -> list[Event]:
+        """Give it every record in order. An interjection may come with a later record."""
+        uuid = record.uuid
+        if uuid and uuid not in self._branches:
+            self._branches.add(ix, uuid, record)
+        if record.timestamp:
+            self._facts.see_time(record.timestamp)
+        if record.type == "progress":
+            return self._nested(ix, record)
+        self._note(record)
+        if record.message is None:
+            return self._other(ix, record)
+        agent = record.agent_id or _UNNAMED_AGENT if record.is_sidechain else ""
+        events = self._queue.release() if self._queue.removed else []
+        if record.permission_mode:
+            events += self._new_mode(ix, record)
+        return events + self._message(ix, record, agent)
+
+    def _note(self, record: Record) -> None:
+        facts = self._facts
+        if record.cwd:
+            facts.see_folder(record.cwd)
+            facts.git_branch = record.git_branch or facts.git_branch
+            facts.version = record.version or facts.version
+        facts.session_id = record.session_id or facts.session_id
+
+    def _nested(self, ix: int, record: Record) -> list[Event]:
+        if not record.data or record.data.type != "agent_progress":
+            return []
+        try:
+            inner = RECORDS.decode(record.data.message)
+        except msgspec.ValidationError:
+            self._facts.unknown["agent_progress"] += 1
+            return []
+        return self._message(ix, inner, record.data.agent_id or _UNNAMED_AGENT)
+
+    def _identity(self, ix: int, record: Record) -> str | None:
+        """None for a record that was seen before."""
+        name = record.copy_of or record.uuid or digest(self._facts.session_id, str(ix))
+        if name in self._seen:
+            if record.uuid:
+                self._seen.add(record.uuid)  # a later copy may name this one
+            return None
+        self._seen.add(name)
+        if record.copy_of and record.uuid:
+            self._seen.add(record.uuid)
+        return name
+
+    def _message(self, ix: int, record: Record, agent: str) -> list[Event]:
+        if record.type not in ("user", "assistant") or record.message is None:
+            self._facts.unknown[record.type] += 1
+            return []
+        if (name := self._identity(ix, record)) is None:
+            return []
+        template = Event("notice", ix, name, record.timestamp or "", "", agent)
+        if record.type == "user":
+            return self._from_user(record, blocks_of(record.message.content), template)
+        return self._from_assistant(record, blocks_of(record.message.content), template)
+
+    def _from_assistant(self, record: Record, blocks: list[Block], base: Event) -> list[Event]:
+        message, ix, at, agent = record.message, base.ix, base.at, base.agent
+        assert message
+        if record.is_api_error_message or message.model == "<synthetic>":
+            base.text = "\n".join(map(text_of, blocks))
+            base.is_error = bool(record.is_api_error_message)
+            return [base]
+        if tokens := message.usage:
+            self._facts.usage[message.id or base.id] = Usage(
+                ix,
+                message.model or "",
+                tokens.input_tokens or 0,
+                tokens.output_tokens or 0,
+                tokens.cache_read_input_tokens or 0,
+                tokens.cache_creation_input_tokens or 0,
+                agent,
+            )
+        events: list[Event] = []
+        for number, block in enumerate(blocks):
+            name = f"{base.id}:{number}" if number else base.id
+            if block.type == "text" and block.text and not block.text.isspace():
+                events.append(Event("reply", ix, name, at, block.text, agent))
+            elif block.type == "thinking" and block.thinking:
+                events.append(Event("thinking", ix, name, at, block.thinking, agent))
+            elif block.type == "tool_use" and block.id not in self._tools:
+                self._tools[block.id] = block.name
+                call = (block.name, block.id, block.input)
+                events.append(Event("call", ix, block.id, at, "", agent, *call))
+        return events
+
+    def _from_user(self, record: Record, blocks: list[Block], base: Event) -> list[Event]:
+        events = [
+            self._result(block, record, base)
+            for block in blocks
+            if block.type == "tool_result" and block.tool_use_id not in self._answered
+        ]
+        said = [block for block in blocks if block.type != "tool_result"]
+        texts: dict[Kind, list[str]] = {}
+        for kind, text in (classify(text_of(block)) for block in said):
+            if text.strip():
+                kind = _corrected(kind, record, beside_result=len(said) < len(blocks))
+                texts.setdefault(kind, []).append(text)
+        for kind, parts in texts.items():
+            name = base.id if kind == "prompt" else f"{base.id}:{kind}"
+            events.append(Event(kind, base.ix, name, base.at, "\n\n".join(parts), base.agent))
+        if "prompt" in texts and record.uuid and not base.agent:
+            self._branches.add_prompt(record.uuid)
+        return events
+
+    def _result(self, block: Block, record: Record, base: Event) -> Event:
+        call_id = block.tool_use_id
+        self._answered.add(call_id)
+        return Event(
+            "result",
+            base.ix,
+            f"{call_id}:result",
+            base.at,
+            "\n".join(map(text_of, decode_blocks(block.content))),
+            base.agent,
+            self._tools.get(call_id, ""),
+            call_id,
+            detail=record.tool_use_result,
+            is_error=bool(block.is_error),
+        )
+
+    def _other(self, ix: int, record: Record) -> list[Event]:
+        at = record.timestamp or ""
+        if record.type == "queue-operation":
+            self._queue.operate(ix, record)
+        elif record.attachment and record.attachment.type == "queued_command":
+            name = self._identity(ix, record)
+            return [self._queue.attach(ix, name, record)] if name else []
+        elif record.subtype == "compact_boundary" and (name := self._identity(ix, record)):
+            agent = record.agent_id or _UNNAMED_AGENT if record.is_sidechain else ""
+            return [Event("boundary", ix, name, at, "", agent, detail=record.compact_metadata)]
+        elif record.subtype == "local_command" and (name := self._identity(ix, record)):
+            kind, text = classify("\n".join(map(text_of, decode_blocks(record.content))))
+            return [Event("notice" if kind == "prompt" else kind, ix, name, at, text)]
+        elif record.type == "file-history-snapshot":
+            return [Event("snapshot", ix, "", at, detail=record.snapshot)]
+        elif record.permission_mode:
+            return self._new_mode(ix, record)
+        elif record.type in _TITLES:
+            self._entitle(record)
+        elif record.type not in _SILENT:
+            self._facts.unknown[record.type] += 1
+        return []
+
+    def _new_mode(self, ix: int, record: Record) -> list[Event]:
+        before, self._mode = self._mode, record.permission_mode or ""
+        event = Event("mode", ix, "", record.timestamp or "", self._mode)
+        return [event] * (self._mode != before)
+
+    def _entitle(self, record: Record) -> None:
+        """Most summaries in a file are the titles of other conversations."""
+        is_foreign = record.type == "summary" and (record.leaf_uuid or "") not in self._branches
+        title = record.custom_title or record.ai_title or record.summary
+        if title and not is_foreign and _TITLES[record.type] >= self._title_rank:
+            self._facts.title, self._title_rank = title, _TITLES[record.type]
+
+
+def _corrected(kind: Kind, record: Record, *, beside_result: bool) -> Kind:
+    """The record's flags overrule the look of its text."""
+    if record.is_compact_summary:
+        return "summary"
+    if kind == "prompt" and record.origin and record.origin.kind != "human":
+        return "report"
+    is_injected = record.is_meta or (beside_result and kind == "prompt")
+    return "notice" if is_injected and kind != "report" else kind

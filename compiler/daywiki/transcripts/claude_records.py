@@ -1,0 +1,106 @@
+"""The lines of a Claude Code transcript. Fields that no one reads are not decoded."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct
+
+from daywiki.transcripts.events import NO_JSON
+
+
+class Block(Struct, gc=False):
+    type: str = ""
+    text: str | None = None
+    thinking: str | None = None
+    id: str = ""
+    name: str = ""
+    input: Raw = NO_JSON
+    tool_use_id: str = ""
+    content: Raw = NO_JSON
+    is_error: bool | None = None
+
+
+class Tokens(Struct, gc=False):
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cache_read_input_tokens: int | None = None
+    cache_creation_input_tokens: int | None = None
+
+
+class Message(Struct, gc=False):
+    id: str | None = None
+    model: str | None = None
+    content: str | list[Block] | None = None
+    usage: Tokens | None = None
+
+
+class Origin(Struct, gc=False):
+    kind: str = "human"
+
+
+class Progress(Struct, rename="camel", gc=False):
+    type: str = ""
+    agent_id: str = ""
+    message: Raw = NO_JSON
+
+
+class Attachment(Struct, rename="camel", gc=False):
+    type: str = ""
+    prompt: Raw = NO_JSON
+    command_mode: str | None = None
+    origin: Origin | None = None
+    is_meta: bool | None = None
+
+
+class Record(Struct, rename="camel", gc=False):
+    type: str
+    subtype: str | None = None
+    uuid: str | None = None
+    copy_of: str | None = None
+    parent_uuid: str | None = None
+    logical_parent_uuid: str | None = None
+    session_id: str | None = None
+    timestamp: str | None = None
+    cwd: str | None = None
+    git_branch: str | None = None
+    version: str | None = None
+    agent_id: str | None = None
+    is_sidechain: bool | None = None
+    is_meta: bool | None = None
+    is_compact_summary: bool | None = None
+    is_api_error_message: bool | None = None
+    origin: Origin | None = None
+    message: Message | None = None
+    tool_use_result: Raw = NO_JSON
+    data: Progress | None = None
+    attachment: Attachment | None = None
+    operation: str | None = None
+    content: Raw = NO_JSON
+    compact_metadata: Raw = NO_JSON
+    snapshot: Raw = NO_JSON
+    permission_mode: str | None = None
+    summary: str | None = None
+    leaf_uuid: str | None = None
+    custom_title: str | None = None
+    ai_title: str | None = None
+
+
+RECORDS = msgspec.json.Decoder(Record)
+_CONTENTS: msgspec.json.Decoder[Any] = msgspec.json.Decoder(str | list[Block] | None)
+
+
+def blocks_of(content: str | list[Block] | None) -> list[Block]:
+    return [Block("text", content)] if isinstance(content, str) else content or []
+
+
+def decode_blocks(content: Raw) -> list[Block]:
+    """Content of a shape that is not known stays JSON text."""
+    try:
+        return blocks_of(_CONTENTS.decode(content))
+    except msgspec.ValidationError:
+        return [Block("text", bytes(content).decode())]
+
+
+def text_of(block: Block) -> str:
+    """A picture or a document is named by its type."""
+    return block.text or "" if block.type == "text" else f"[{block.type}]"

@@ -1,0 +1,84 @@
+"""Where Claude Code and Codex keep their transcripts."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from daywiki.errors import DaywikiError
+from daywiki.transcripts.reader import Transcript
+
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_CODEX_FOLDERS = ("sessions", "archived_sessions")
+
+
+def claude_home() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+
+
+def codex_home() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+
+
+def all_transcripts() -> list[Path]:
+    """Every conversation of both clients, the one that was changed last at the end."""
+    paths = list(claude_home().glob("projects/*/*.jsonl"))
+    paths += [p for name in _CODEX_FOLDERS for p in codex_home().glob(f"{name}/**/rollout-*")]
+    return _conversations(paths)
+
+
+def transcripts_under(folder: Path) -> list[Path]:
+    return _conversations(list(folder.rglob("*.jsonl*")))
+
+
+def find_transcript(name: str | os.PathLike[str]) -> Path:
+    """By its path, its id or the start of that, or `latest`."""
+    name = os.fspath(name)
+    if (path := Path(name).expanduser()).is_file():
+        return path
+    known = all_transcripts()
+    found = known[-1:] if name == "latest" else [p for p in known if id_in(p).startswith(name)]
+    found = [path for path in found if id_in(path) == name][-1:] or found
+    if name and len(found) == 1:
+        return found[0]
+    if name and found:
+        listed = "".join(f"\n  {path}" for path in found[-10:])
+        raise DaywikiError(f"{len(found)} conversations start with {name}. Give more:{listed}")
+    raise DaywikiError(
+        f"There is no transcript {name}, as a file or in {claude_home()} or {codex_home()}. "
+        "`daywiki session list` shows the ids."
+    )
+
+
+def id_in(path: Path) -> str:
+    """The id that the file is named by."""
+    stem = path.name.partition(".json")[0]
+    found = _UUID.search(stem) if stem.startswith("rollout-") else None
+    return found[0] if found else stem
+
+
+class Subagents:
+    """Finds the files of a conversation's subagents. Keep one for many conversations."""
+
+    def __init__(self) -> None:
+        self._beside: dict[Path, dict[str, list[Path]]] = {}
+
+    def of(self, path: Path) -> list[Path]:
+        if path.parent not in self._beside:  # where older versions put them
+            by_parent = self._beside[path.parent] = {}
+            for agent in sorted(path.parent.glob("agent-*.jsonl")):
+                with suppress(DaywikiError):
+                    by_parent.setdefault(Transcript(agent).opening.session_id, []).append(agent)
+        own = sorted((path.parent / id_in(path) / "subagents").rglob("agent-*.jsonl*"))
+        return own + self._beside[path.parent].get(id_in(path), [])
+
+
+def _conversations(paths: list[Path]) -> list[Path]:
+    changed = {}
+    for path in paths:
+        is_transcript = path.name.endswith((".jsonl", ".jsonl.gz", ".jsonl.zst"))
+        if is_transcript and not path.name.startswith("agent-") and "subagents" not in path.parts:
+            with suppress(OSError):  # the client may delete it at any time
+                if (status := path.stat()).st_size:
+                    changed[path] = (status.st_mtime_ns, str(path))
+    return sorted(changed, key=changed.__getitem__)

@@ -1,0 +1,77 @@
+"""A file of JSON lines, plain or compressed, one line at a time."""
+
+import codecs
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from xopen import xopen
+
+from daywiki.errors import DaywikiError
+from daywiki.transcripts.events import Facts
+
+T = TypeVar("T")
+
+_BUFFER_BYTES = 1 << 20
+
+
+class _Typed(msgspec.Struct):
+    type: str
+
+
+def read_lines(path: Path) -> Iterator[bytes]:
+    """With their line ends. A line may be of any length."""
+    try:
+        is_plain = path.suffix == ".jsonl"
+        with path.open("rb", _BUFFER_BYTES) if is_plain else xopen(path, "rb", threads=0) as file:
+            if first := file.readline().removeprefix(codecs.BOM_UTF8):
+                yield first
+                yield from file
+    except OSError as error:
+        raise DaywikiError(f"Cannot read {path}: {error.strerror or error}.") from error
+    except Exception as error:  # each decompressor has errors of its own
+        raise DaywikiError(f"{path} is damaged: {error}. Restore it from a backup.") from error
+
+
+def decode_line(line: bytes, decoder: msgspec.json.Decoder[T]) -> T:
+    """Raises `ValueError` for a bad line. Bad bytes and half an emoji become U+FFFD."""
+    try:
+        if not line.isascii():
+            line.decode()  # a `Raw` field would keep bad bytes until it is used
+        return decoder.decode(line)
+    except msgspec.ValidationError:
+        raise
+    except (ValueError, RecursionError):
+        try:
+            text = json.dumps(json.loads(line.decode(errors="replace")), ensure_ascii=False)
+            return decoder.decode(
+                text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            )
+        except RecursionError as error:
+            raise ValueError("nested too deeply") from error
+
+
+def decode_lines(
+    path: Path, decoder: msgspec.json.Decoder[T], facts: Facts
+) -> Iterator[tuple[int, bytes, T]]:
+    """Each good line with its number and its value. The others are counted in `facts`."""
+    for ix, line in enumerate(read_lines(path)):
+        facts.lines = ix + 1
+        try:
+            record = decode_line(line, decoder)
+        except ValueError:
+            _count(line, facts)
+        else:
+            yield ix, line, record
+
+
+def _count(line: bytes, facts: Facts) -> None:
+    try:
+        facts.unknown[decode_line(line, msgspec.json.Decoder(_Typed)).type] += 1
+    except ValueError:
+        if line.endswith(b"\n"):
+            facts.bad_lines += bool(line.strip())
+        else:
+            facts.torn = bool(line.strip())

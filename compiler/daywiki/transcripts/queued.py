@@ -1,0 +1,63 @@
+"""Prompts that were typed while the assistant worked, which get no record of their own."""
+
+import re
+
+from daywiki.transcripts.claude_records import Record, decode_blocks, text_of
+from daywiki.transcripts.events import Event
+from daywiki.transcripts.user_text import classify
+from daywiki.wiki.text import digest
+
+_COMMAND = re.compile(r"/[\w:-]+(\s|$)")
+
+
+class PromptQueue:
+    """A prompt that is dequeued becomes a record. One that is removed was handed over mid-turn,
+    and newer versions then add an attachment that repeats it.
+    """
+
+    def __init__(self) -> None:
+        self._waiting: list[tuple[str, str]] = []
+        self._attached: list[str] = []
+        self.removed: list[Event] = []
+        """Held back until it is clear that no attachment follows."""
+
+    def operate(self, ix: int, record: Record) -> None:
+        text = "\n\n".join(map(text_of, decode_blocks(record.content)))
+        if record.operation == "enqueue":
+            if classify(text)[0] != "report":  # a report may leave the queue without a record
+                self._waiting.append((text, record.timestamp or ""))
+        elif record.operation == "popAll":
+            self._waiting.clear()
+        elif meant := [item for item in self._waiting if text in ("", item[0])]:
+            self._waiting.remove(meant[0])
+            text, at = meant[0]
+            if text in self._attached:
+                self._attached.remove(text)
+            elif record.operation == "remove" and text.strip():
+                self.removed.append(_handed_over(ix, digest(at, text), at, text, typed=True))
+
+    def attach(self, ix: int, event_id: str, record: Record) -> Event:
+        assert record.attachment
+        attachment = record.attachment
+        text = "\n\n".join(map(text_of, decode_blocks(attachment.prompt)))
+        is_human = not attachment.origin or attachment.origin.kind == "human"
+        typed = is_human and not attachment.is_meta and attachment.command_mode in (None, "prompt")
+        event = _handed_over(ix, event_id, record.timestamp or "", text, typed=typed)
+        if twin := next((held for held in self.removed if held.text == event.text), None):
+            self.removed.remove(twin)
+        elif any(waiting == text for waiting, _ in self._waiting):
+            self._attached.append(text)
+        return event
+
+    def release(self) -> list[Event]:
+        released, self.removed = self.removed, []
+        return released
+
+
+def _handed_over(ix: int, event_id: str, at: str, text: str, *, typed: bool) -> Event:
+    if _COMMAND.match(text):
+        return Event("command", ix, event_id, at, text)
+    kind, words = classify(text)
+    if kind == "prompt" or (typed and text.lstrip().startswith("<ide_")):
+        return Event("interjection" if typed else "report", ix, event_id, at, text)
+    return Event(kind, ix, event_id, at, words)

@@ -1,0 +1,95 @@
+"""The one reader of transcripts. It streams, and keeps only the ids of what it has passed."""
+
+import os
+from collections import deque
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+
+from daywiki.errors import DaywikiError
+from daywiki.transcripts.claude import ClaudeReader
+from daywiki.transcripts.codex import RECORD_TYPES, CodexReader
+from daywiki.transcripts.events import Client, Event, Facts
+from daywiki.transcripts.lines import decode_lines
+
+_OPENING_RECORDS = 200
+
+
+class _Origin(msgspec.Struct):
+    id: str | None = None
+    cwd: str | None = None
+
+
+class _Opening(msgspec.Struct, rename="camel"):
+    type: str
+    session_id: str | None = None
+    cwd: str | None = None
+    is_sidechain: bool | None = None
+    payload: _Origin | None = None
+
+
+class Opening(msgspec.Struct, frozen=True):
+    """What the first lines tell."""
+
+    client: Client
+    session_id: str
+    cwd: str
+    is_subagent: bool
+
+
+class Transcript:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        self._whole: tuple[Facts, ClaudeReader | CodexReader] | None = None
+
+    @cached_property
+    def opening(self) -> Opening:
+        passed = Facts()
+        records = decode_lines(self.path, msgspec.json.Decoder(_Opening), passed)
+        named = self.path.name.partition(".json")[0]
+        seen = None
+        for _, _, seen in islice(records, _OPENING_RECORDS):
+            if seen.type in RECORD_TYPES and (meta := seen.payload):
+                return Opening("codex", meta.id or named, meta.cwd or "", is_subagent=False)
+            if seen.cwd:
+                is_subagent = bool(seen.is_sidechain)
+                return Opening("claude", seen.session_id or named, seen.cwd, is_subagent)
+        if seen is None and passed.bad_lines:
+            raise DaywikiError(
+                f"{self.path} is no transcript of Claude Code or Codex: "
+                "it must hold one JSON record a line, in UTF-8."
+            )
+        return Opening("claude", (seen and seen.session_id) or named, "", is_subagent=False)
+
+    def events(self) -> Iterator[Event]:
+        """All of them in the order of the file, with subagents' and rewound ones."""
+        facts = Facts()
+        reader = CodexReader(facts) if self.opening.client == "codex" else ClaudeReader(facts)
+        yield from reader.read(self.path)
+        # A fork's first records are copies that keep their own session's id, so the last counts.
+        facts.session_id = facts.session_id or self.opening.session_id
+        self._whole = (facts, reader)
+
+    def conversation(self) -> Iterator[Event]:
+        """The main conversation as it stands: without subagents and rewound turns."""
+        rewound = self.rewound
+        return (event for event in self.events() if not event.agent and event.ix not in rewound)
+
+    @property
+    def facts(self) -> Facts:
+        """Reads the file, unless `events` has been run to its end."""
+        return self._read()[0]
+
+    @cached_property
+    def rewound(self) -> set[int]:
+        """The lines that were taken back. Reads the file as `facts` does."""
+        return self._read()[1].rewound()
+
+    def _read(self) -> tuple[Facts, ClaudeReader | CodexReader]:
+        if self._whole is None:
+            deque(self.events(), maxlen=0)
+        assert self._whole
+        return self._whole
