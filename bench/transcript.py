@@ -14,11 +14,12 @@ import uuid
 from pathlib import Path
 from typing import Any, BinaryIO
 
-_WORDS = (
+_VOCABULARY = (
     "the a to of and in is it for on that with when not request cache build test server client "
     "error timeout retry queue index query token config deploy worker lock file path schema table "
     "fails returns keeps drops reads writes starts stops slow stale empty missing default remote"
-).split(" ")
+)
+_WORDS = _VOCABULARY.split()
 _COMMANDS = (
     "uv run pytest tests/test_{}.py -x",
     "git diff --stat",

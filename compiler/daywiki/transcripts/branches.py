@@ -19,6 +19,9 @@ class Branches:
         return uuid in self._nodes
 
     def add(self, ix: int, uuid: str, record: Record) -> None:
+        """A second record of one name is a copy, and changes nothing."""
+        if uuid in self._nodes:
+            return
         parent = record.parent_uuid
         if record.subtype == "compact_boundary":
             logical = record.logical_parent_uuid

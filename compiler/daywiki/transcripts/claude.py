@@ -9,12 +9,13 @@ from daywiki.transcripts.branches import Branches
 from daywiki.transcripts.claude_records import (
     RECORDS,
     Block,
+    Progress,
     Record,
     blocks_of,
-    decode_blocks,
+    text_in,
     text_of,
 )
-from daywiki.transcripts.events import Event, Facts, Kind, Usage
+from daywiki.transcripts.events import CHANGED_OUTSIDE, SPILLED, Event, Facts, Kind, Usage
 from daywiki.transcripts.lines import decode_lines
 from daywiki.transcripts.queued import PromptQueue
 from daywiki.transcripts.user_text import classify
@@ -23,13 +24,16 @@ from daywiki.wiki.text import digest
 _SILENT = {"progress", "attachment", "system", "last-prompt", "pr-link", "permission-mode"}
 _TITLES = {"summary": 1, "ai-title": 2, "custom-title": 3}
 _UNNAMED_AGENT = "sidechain"
+_SKIMMED_BYTES = 500
+_SPILLED = f'"{SPILLED}'.encode()
 
 
 class ClaudeReader:
     """Each thing once, though a file may repeat it: as a copy, or nested in a progress record."""
 
-    def __init__(self, facts: Facts) -> None:
+    def __init__(self, facts: Facts, *, skim: bool = False) -> None:
         self._facts = facts
+        self._skim = skim
         self._branches = Branches()
         self._queue = PromptQueue()
         self._seen: set[str] = set()
@@ -40,7 +44,8 @@ class ClaudeReader:
 
     def read(self, path: Path) -> Iterator[Event]:
         for ix, _, record in decode_lines(path, RECORDS, self._facts):
-            yield from self.events_of(ix, record)
+            if events := self.events_of(ix, record):
+                yield from events
         yield from self._queue.release()
 
     def rewound(self) -> set[int]:
@@ -48,13 +53,13 @@ class ClaudeReader:
 
     def events_of(self, ix: int, record: Record) -> list[Event]:
         """Give it every record in order. An interjection may come with a later record."""
-        uuid = record.uuid
-        if uuid and uuid not in self._branches:
-            self._branches.add(ix, uuid, record)
+        if record.uuid:
+            self._branches.add(ix, record.uuid, record)
         if record.timestamp:
             self._facts.see_time(record.timestamp)
         if record.type == "progress":
-            return self._nested(ix, record)
+            data = record.data
+            return self._nested(ix, data) if data and data.type == "agent_progress" else []
         self._note(record)
         if record.message is None:
             return self._other(ix, record)
@@ -72,15 +77,16 @@ class ClaudeReader:
             facts.version = record.version or facts.version
         facts.session_id = record.session_id or facts.session_id
 
-    def _nested(self, ix: int, record: Record) -> list[Event]:
-        if not record.data or record.data.type != "agent_progress":
-            return []
+    def _nested(self, ix: int, progress: Progress) -> list[Event]:
         try:
-            inner = RECORDS.decode(record.data.message)
+            inner = RECORDS.decode(progress.message)
         except msgspec.ValidationError:
             self._facts.unknown["agent_progress"] += 1
             return []
-        return self._message(ix, inner, record.data.agent_id or _UNNAMED_AGENT)
+        events = self._message(ix, inner, progress.agent_id or _UNNAMED_AGENT, nested=True)
+        for event in events:
+            event.nested = True
+        return events
 
     def _identity(self, ix: int, record: Record) -> str | None:
         """None for a record that was seen before."""
@@ -94,13 +100,13 @@ class ClaudeReader:
             self._seen.add(record.uuid)
         return name
 
-    def _message(self, ix: int, record: Record, agent: str) -> list[Event]:
+    def _message(self, ix: int, record: Record, agent: str, *, nested: bool = False) -> list[Event]:
         if record.type not in ("user", "assistant") or record.message is None:
             self._facts.unknown[record.type] += 1
             return []
         if (name := self._identity(ix, record)) is None:
             return []
-        template = Event("notice", ix, name, record.timestamp or "", "", agent)
+        template = Event("notice", ix, name, record.timestamp or "", "", agent, nested=nested)
         if record.type == "user":
             return self._from_user(record, blocks_of(record.message.content), template)
         return self._from_assistant(record, blocks_of(record.message.content), template)
@@ -121,6 +127,7 @@ class ClaudeReader:
                 tokens.cache_read_input_tokens or 0,
                 tokens.cache_creation_input_tokens or 0,
                 agent,
+                base.nested,
             )
         events: list[Event] = []
         for number, block in enumerate(blocks):
@@ -141,6 +148,8 @@ class ClaudeReader:
             for block in blocks
             if block.type == "tool_result" and block.tool_use_id not in self._answered
         ]
+        if len(events) == len(blocks):
+            return events
         said = [block for block in blocks if block.type != "tool_result"]
         texts: dict[Kind, list[str]] = {}
         for kind, text in (classify(text_of(block)) for block in said):
@@ -162,7 +171,7 @@ class ClaudeReader:
             base.ix,
             f"{call_id}:result",
             base.at,
-            "\n".join(map(text_of, decode_blocks(block.content))),
+            "" if self._skim and _is_bulk(block) else text_in(block.content),
             base.agent,
             self._tools.get(call_id, ""),
             call_id,
@@ -177,11 +186,14 @@ class ClaudeReader:
         elif record.attachment and record.attachment.type == "queued_command":
             name = self._identity(ix, record)
             return [self._queue.attach(ix, name, record)] if name else []
+        elif record.attachment and record.attachment.type == "edited_text_file":
+            name, text = self._identity(ix, record), f"{record.attachment.filename}"
+            return [Event("notice", ix, name, at, CHANGED_OUTSIDE + text)] if name else []
         elif record.subtype == "compact_boundary" and (name := self._identity(ix, record)):
             agent = record.agent_id or _UNNAMED_AGENT if record.is_sidechain else ""
             return [Event("boundary", ix, name, at, "", agent, detail=record.compact_metadata)]
         elif record.subtype == "local_command" and (name := self._identity(ix, record)):
-            kind, text = classify("\n".join(map(text_of, decode_blocks(record.content))))
+            kind, text = classify(text_in(record.content))
             return [Event("notice" if kind == "prompt" else kind, ix, name, at, text)]
         elif record.type == "file-history-snapshot":
             return [Event("snapshot", ix, "", at, detail=record.snapshot)]
@@ -204,6 +216,12 @@ class ClaudeReader:
         title = record.custom_title or record.ai_title or record.summary
         if title and not is_foreign and _TITLES[record.type] >= self._title_rank:
             self._facts.title, self._title_rank = title, _TITLES[record.type]
+
+
+def _is_bulk(result: Block) -> bool:
+    if result.is_error or len(result.content) <= _SKIMMED_BYTES:
+        return False
+    return memoryview(result.content)[: len(_SPILLED)] != _SPILLED
 
 
 def _corrected(kind: Kind, record: Record, *, beside_result: bool) -> Kind:

@@ -48,6 +48,7 @@ class Attachment(Struct, rename="camel", gc=False):
     type: str = ""
     prompt: Raw = NO_JSON
     command_mode: str | None = None
+    filename: str | None = None
     origin: Origin | None = None
     is_meta: bool | None = None
 
@@ -104,3 +105,7 @@ def decode_blocks(content: Raw) -> list[Block]:
 def text_of(block: Block) -> str:
     """A picture or a document is named by its type."""
     return block.text or "" if block.type == "text" else f"[{block.type}]"
+
+
+def text_in(content: Raw) -> str:
+    return "\n".join(map(text_of, decode_blocks(content)))

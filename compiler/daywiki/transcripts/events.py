@@ -27,6 +27,10 @@ Kind = Literal[
 ]
 
 NO_JSON = Raw(b"null")
+SPILLED = "<persisted-output>"
+"""Opens a result of which the transcript has only a preview."""
+CHANGED_OUTSIDE = "Changed outside the conversation: "
+"""Opens a notice that names a file."""
 TYPED_BY_A_PERSON: frozenset[Kind] = frozenset({"prompt", "interjection", "command", "shell"})
 
 
@@ -48,6 +52,8 @@ class Event(Struct, gc=False):
     detail: Raw = NO_JSON
     """Of a result: what the client knows beyond the text, such as a file before its edit."""
     is_error: bool = False
+    nested: bool = False
+    """A subagent's, from inside a progress record. Its own file may have it too."""
 
 
 class Usage(Struct, gc=False):
@@ -60,6 +66,7 @@ class Usage(Struct, gc=False):
     cache_read: int
     cache_write: int
     agent: str = ""
+    nested: bool = False
 
 
 class Facts(Struct):

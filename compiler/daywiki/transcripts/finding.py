@@ -10,6 +10,11 @@ from daywiki.transcripts.reader import Transcript
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _CODEX_FOLDERS = ("sessions", "archived_sessions")
+_ARCHIVED = "transcript.jsonl.gz"
+
+
+class NoTranscript(DaywikiError):
+    """Nothing has this name."""
 
 
 def claude_home() -> Path:
@@ -27,16 +32,20 @@ def all_transcripts() -> list[Path]:
     return _conversations(paths)
 
 
+def archived_transcripts(archive: Path) -> list[Path]:
+    return _conversations(list(archive.glob(f"*/{_ARCHIVED}")))
+
+
 def transcripts_under(folder: Path) -> list[Path]:
     return _conversations(list(folder.rglob("*.jsonl*")))
 
 
-def find_transcript(name: str | os.PathLike[str]) -> Path:
-    """By its path, its id or the start of that, or `latest`."""
+def find_transcript(name: str | os.PathLike[str], known: list[Path] | None = None) -> Path:
+    """By its path, its id or the start of that, or `latest`. `known` defaults to the clients'."""
     name = os.fspath(name)
-    if (path := Path(name).expanduser()).is_file():
-        return path
-    known = all_transcripts()
+    if os.path.isfile(path := os.path.expanduser(name)):  # noqa: PTH111, PTH113 - these never raise
+        return Path(path)
+    known = all_transcripts() if known is None else known
     found = known[-1:] if name == "latest" else [p for p in known if id_in(p).startswith(name)]
     found = [path for path in found if id_in(path) == name][-1:] or found
     if name and len(found) == 1:
@@ -44,17 +53,28 @@ def find_transcript(name: str | os.PathLike[str]) -> Path:
     if name and found:
         listed = "".join(f"\n  {path}" for path in found[-10:])
         raise DaywikiError(f"{len(found)} conversations start with {name}. Give more:{listed}")
-    raise DaywikiError(
+    raise NoTranscript(
         f"There is no transcript {name}, as a file or in {claude_home()} or {codex_home()}. "
         "`daywiki session list` shows the ids."
     )
 
 
 def id_in(path: Path) -> str:
-    """The id that the file is named by."""
+    """The id that the file is named by. In the archive, its folder is."""
+    if path.name == _ARCHIVED:
+        return path.parent.name
     stem = path.name.partition(".json")[0]
     found = _UUID.search(stem) if stem.startswith("rollout-") else None
     return found[0] if found else stem
+
+
+def folder_of(path: Path) -> Path:
+    """Where the conversation's subagents and spilled results are kept."""
+    if path.name.startswith("agent-") and (
+        above := [p for p in path.parents if p.name == "subagents"]
+    ):
+        return above[0].parent
+    return path.parent if path.name == _ARCHIVED else path.parent / id_in(path)
 
 
 class Subagents:
@@ -64,12 +84,14 @@ class Subagents:
         self._beside: dict[Path, dict[str, list[Path]]] = {}
 
     def of(self, path: Path) -> list[Path]:
+        if path.name.startswith("agent-"):
+            return []
         if path.parent not in self._beside:  # where older versions put them
             by_parent = self._beside[path.parent] = {}
             for agent in sorted(path.parent.glob("agent-*.jsonl")):
                 with suppress(DaywikiError):
                     by_parent.setdefault(Transcript(agent).opening.session_id, []).append(agent)
-        own = sorted((path.parent / id_in(path) / "subagents").rglob("agent-*.jsonl*"))
+        own = sorted((folder_of(path) / "subagents").rglob("agent-*.jsonl*"))
         return own + self._beside[path.parent].get(id_in(path), [])
 
 

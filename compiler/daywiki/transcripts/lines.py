@@ -4,10 +4,9 @@ import codecs
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 import msgspec
-from xopen import xopen
 
 from daywiki.errors import DaywikiError
 from daywiki.transcripts.events import Facts
@@ -21,11 +20,18 @@ class _Typed(msgspec.Struct):
     type: str
 
 
+def _open(path: Path) -> BinaryIO:
+    if path.suffix == ".jsonl":
+        return path.open("rb", _BUFFER_BYTES)
+    from xopen import xopen  # takes longer to import than most transcripts do to read
+
+    return xopen(path, "rb", threads=0)
+
+
 def read_lines(path: Path) -> Iterator[bytes]:
     """With their line ends. A line may be of any length."""
     try:
-        is_plain = path.suffix == ".jsonl"
-        with path.open("rb", _BUFFER_BYTES) if is_plain else xopen(path, "rb", threads=0) as file:
+        with _open(path) as file:
             if first := file.readline().removeprefix(codecs.BOM_UTF8):
                 yield first
                 yield from file

@@ -64,10 +64,14 @@ class Transcript:
             )
         return Opening("claude", (seen and seen.session_id) or named, "", is_subagent=False)
 
-    def events(self) -> Iterator[Event]:
-        """All of them in the order of the file, with subagents' and rewound ones."""
+    def events(self, *, skim: bool = False) -> Iterator[Event]:
+        """All of them in the order of the file, with subagents' and rewound ones.
+
+        With `skim`, a long result may come without its text, unless it failed or was spilled.
+        """
         facts = Facts()
-        reader = CodexReader(facts) if self.opening.client == "codex" else ClaudeReader(facts)
+        is_codex = self.opening.client == "codex"
+        reader = CodexReader(facts) if is_codex else ClaudeReader(facts, skim=skim)
         yield from reader.read(self.path)
         # A fork's first records are copies that keep their own session's id, so the last counts.
         facts.session_id = facts.session_id or self.opening.session_id
@@ -77,6 +81,17 @@ class Transcript:
         """The main conversation as it stands: without subagents and rewound turns."""
         rewound = self.rewound
         return (event for event in self.events() if not event.agent and event.ix not in rewound)
+
+    @cached_property
+    def speaker(self) -> str:
+        """The `agent` of the file's own events: empty, unless it is a subagent's file."""
+        agent = ""
+        for event in self.events(skim=True):
+            if event.kind in ("prompt", "reply", "call") and not event.nested:
+                if not event.agent:
+                    return ""
+                agent = agent or event.agent
+        return agent
 
     @property
     def facts(self) -> Facts:
@@ -90,6 +105,6 @@ class Transcript:
 
     def _read(self) -> tuple[Facts, ClaudeReader | CodexReader]:
         if self._whole is None:
-            deque(self.events(), maxlen=0)
+            deque(self.events(skim=True), maxlen=0)
         assert self._whole
         return self._whole

@@ -1,0 +1,1 @@
+"""Looks inside conversations, and shrinks them."""

@@ -1,0 +1,30 @@
+"""From the name of a conversation to its transcript."""
+
+import os
+from pathlib import Path
+
+from daywiki.transcripts.finding import NoTranscript, archived_transcripts, find_transcript
+from daywiki.transcripts.reader import Transcript
+from daywiki.wiki.finding import find_wiki
+from daywiki.wiki.settings import read_settings
+
+Session = str | os.PathLike[str] | Transcript
+"""A transcript, its path, its id or the start of that, or `latest`."""
+
+
+def open_session(session: Session, wiki: Path | None = None) -> Transcript:
+    """What the clients no longer have is looked up in the archive of `wiki`, or of the nearest."""
+    if isinstance(session, Transcript):
+        return session
+    try:
+        return Transcript(find_transcript(session))
+    except NoTranscript:
+        return Transcript(find_transcript(session, archived(wiki)))
+
+
+def archived(wiki: Path | None = None) -> list[Path]:
+    """The transcripts in the wiki's archive. Without a wiki there are none."""
+    if not (root := wiki or find_wiki()):
+        return []
+    archive = Path(read_settings(root.expanduser()).capture.archive).expanduser()
+    return archived_transcripts(root.expanduser() / archive)
