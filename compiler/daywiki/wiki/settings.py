@@ -51,8 +51,10 @@ class PruneSettings(Struct, frozen=True):
     min_chars: Annotated[int, Meta(ge=0)] = 1500
     preview_chars: Annotated[int, Meta(ge=0, le=20_000)] = 600
     keep_above: Share = 0.5
-    at_context: Share = 0.6
+    half_life: Annotated[int, Meta(ge=1)] = 12
+    at_context: Annotated[float, Meta(ge=0.1, le=1)] = 0.6
     min_saving: Share = 0.25
+    drawers: str = ""
     drawer_days: Annotated[int, Meta(ge=0)] = 30
 
 

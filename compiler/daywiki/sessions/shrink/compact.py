@@ -1,0 +1,97 @@
+"""Keeps the last rounds word for word, and condenses the older ones into one message."""
+
+import os
+from collections.abc import Iterable
+from itertools import pairwise
+
+from msgspec import structs
+
+from daywiki.errors import DaywikiError
+from daywiki.sessions.shrink.destination import destination_of
+from daywiki.sessions.shrink.digest import Digest, Limits
+from daywiki.sessions.shrink.drawer import Drawer
+from daywiki.sessions.shrink.outline import Outline, read_outline
+from daywiki.sessions.shrink.plan import Plan, ShrinkReport, carry_out
+from daywiki.sessions.shrink.preserve import Preserve
+from daywiki.sessions.shrink.rows import BOUNDARY, Row
+from daywiki.transcripts.finding import find_transcript
+from daywiki.wiki.settings import PruneSettings
+
+_LIST_CHANGES = ("TaskCreate", "TaskUpdate")
+
+
+def compact_session(
+    session: str | os.PathLike[str],
+    *,
+    full_recent: int = 10,
+    max_field_bytes: int = 500,
+    preview_chars: int = 100,
+    preserve: Iterable[str] = (),
+    output: str | os.PathLike[str] | None = None,
+    dry_run: bool = False,
+    settings: PruneSettings | None = None,
+) -> ShrinkReport:
+    """Writes a new transcript and its drawer. Of `settings`, only `drawers` counts."""
+    if min(full_recent, max_field_bytes, preview_chars) < 0:
+        raise DaywikiError("full_recent, max_field_bytes and preview_chars cannot be negative.")
+    patterns = Preserve(preserve)
+    outline = read_outline(find_transcript(session), patterns)
+    destination = destination_of(outline, output)
+    drawer = Drawer(settings or PruneSettings())
+    rounds = _rounds([row for row in outline.context if row.type != BOUNDARY])
+    split = max(0, len(rounds) - full_recent)
+    recent = [row for rows in rounds[split:] for row in rows]
+    passed = _passed(outline, [row for rows in rounds[:split] for row in rows], recent, patterns)
+    text = ""
+    if split or outline.earlier:
+        calls = {call_id for row in passed for call_id in row.calls}
+        digest = Digest(Limits(max_field_bytes, preview_chars), calls)
+        digest.add(outline.path, rounds[:split])
+        start = outline.context[0].ix if outline.earlier else 0
+        text = digest.text(drawer.show_command(outline.path), start)
+    rows = passed + recent
+    size = len(text) + sum(row.size for row in rows)
+    plan = Plan("compacted", outline, destination, drawer, rows, size, text)
+    report = carry_out(plan, dry_run=dry_run)
+    return structs.replace(report, rounds_condensed=split, rounds_kept=len(rounds) - split)
+
+
+def _rounds(rows: list[Row]) -> list[list[Row]]:
+    """A prompt opens a round. A command does so only if it is answered, unlike `/exit`."""
+    starts: list[int] = []
+    command = None
+    for position, row in enumerate(rows):
+        if row.opener:
+            command = position if row.opener == "command" else None
+            starts += [position] * (row.opener == "prompt")
+        elif row.type == "assistant" and (command is not None or not starts):
+            starts.append(command or 0)
+            command = None
+    return [rows[start:end] for start, end in pairwise([0, *starts[1:], len(rows)])]
+
+
+def _passed(outline: Outline, older: list[Row], recent: list[Row], patterns: Preserve) -> list[Row]:
+    """The older records that stay as they are. A call and its result go together."""
+    tools = outline.tools
+    wanted = {call_id for row in older for call_id in row.calls if tools[call_id][:4] == "Task"}
+    wanted.update([call_id for call_id, tool in tools.items() if tool == "TodoWrite"][-1:])
+    wanted.update(
+        call_id
+        for call_id, tool in tools.items()
+        if tool in _LIST_CHANGES or patterns.has_tool(tool)
+    )
+    rows = [row for row in outline.earlier + older if row.type != BOUNDARY]
+    typed = {row.ix for row in rows if patterns.has_type(row.type)}
+    wanted.update(call_id for row in rows if row.ix in typed for call_id in row.calls + row.results)
+    # A live prune repeats the calls that it keeps, and each may be sent only once.
+    asked = {call_id for row in recent for call_id in row.calls}
+    answered = set(asked)
+    passed = []
+    for row in rows:
+        done = asked if row.calls else answered
+        ids = [i for i in row.calls + row.results if i in wanted and i not in done]
+        done.update(ids)
+        is_typed = row.ix in typed
+        if ids or (is_typed and (row.has_text or not (row.calls or row.results))):
+            passed.append(row.only(ids, with_text=is_typed))
+    return passed

@@ -1,0 +1,70 @@
+"""Where a shrunk transcript goes, and under which id."""
+
+import os
+import re
+import tempfile
+import uuid
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from daywiki.errors import DaywikiError
+from daywiki.sessions.shrink.outline import Outline
+from daywiki.transcripts.finding import claude_home
+from daywiki.transcripts.lines import read_lines
+
+DRAWER_FIELD = "daywikiDrawer"
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+class Destination(NamedTuple):
+    path: Path
+    session_id: str
+
+
+def destination_of(outline: Outline, output: str | os.PathLike[str] | None) -> Destination:
+    session_id = str(uuid.uuid4())
+    if output is None:
+        return Destination(_project_folder(outline) / f"{session_id}.jsonl", session_id)
+    path = Path(output).expanduser().absolute()
+    if path.exists() and path.samefile(outline.path):
+        raise DaywikiError(f"{path} is the source, which is never changed. Name another file.")
+    if path.exists() and not _is_replaceable(path):
+        raise DaywikiError(f"{path} exists, and replacing it would lose it. Name another file.")
+    return Destination(path, path.stem if _UUID.fullmatch(path.stem) else session_id)
+
+
+def _project_folder(outline: Outline) -> Path:
+    """Where `/resume` looks: the source's own project, or for an archived file that of its cwd."""
+    folder = outline.path.absolute().parent
+    if folder.parent.name == "projects" or not outline.opening.cwd:
+        return folder
+    return claude_home().absolute() / "projects" / re.sub("[^A-Za-z0-9]", "-", outline.opening.cwd)
+
+
+def _is_replaceable(path: Path) -> bool:
+    """An empty file, or the result of an earlier run that nobody has carried on in."""
+    if not path.is_file():
+        return False
+    last = deque(read_lines(path), maxlen=1)
+    return not last or f'"{DRAWER_FIELD}":'.encode() in last[0]
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[Callable[[bytes], object]]:
+    """The file appears whole or not at all, and only its owner can read it."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        descriptor, name = tempfile.mkstemp(".part", ".daywiki-", path.parent)
+    except OSError as error:
+        raise DaywikiError(
+            f"Cannot write in {path.parent}: {error.strerror}. Name another file with --output."
+        ) from error
+    try:
+        with os.fdopen(descriptor, "wb", 1 << 18) as file:
+            yield file.write
+        Path(name).replace(path)
+    finally:
+        Path(name).unlink(missing_ok=True)

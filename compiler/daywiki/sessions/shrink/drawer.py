@@ -1,0 +1,103 @@
+"""The folder of one run, which holds all that the run took out of a conversation."""
+
+import datetime
+import re
+import shlex
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+from xopen import xopen
+
+from daywiki.errors import DaywikiError
+from daywiki.transcripts.finding import Subagents, claude_home, id_in
+from daywiki.wiki.settings import PruneSettings
+
+NAME = re.compile(r"dw-\d{8}-[0-9a-f]{8}")
+NOTE_FILE = "drawer.json"
+_BUFFER_BYTES = 1 << 20
+
+
+class Note(msgspec.Struct):
+    transcript: str
+    """The one that depends on the drawer."""
+    version: int = 1
+
+
+def drawers_folder(settings: PruneSettings) -> Path:
+    """Not in `projects/`, which the client sweeps, nor in a working tree, which git cleans."""
+    return (claude_home() / Path(settings.drawers or "daywiki-drawers").expanduser()).absolute()
+
+
+class Drawer:
+    """Nothing is on disk before `filling`."""
+
+    def __init__(self, settings: PruneSettings) -> None:
+        name = f"dw-{datetime.date.today():%Y%m%d}-{uuid.uuid4().hex[:8]}"
+        self.folder = drawers_folder(settings) / name
+        self._index = [f"# Drawer {name}\n"]
+
+    @contextmanager
+    def filling(self, transcript: str) -> Iterator[None]:
+        """A failure inside leaves no drawer behind."""
+        try:
+            self.folder.mkdir(mode=0o700, parents=True)
+        except OSError as error:
+            raise DaywikiError(
+                f"Cannot make the drawer {self.folder}: {error.strerror}. "
+                "Set `prune.drawers` to a folder that you can write to."
+            ) from error
+        try:
+            self.put(".gitignore", b"*\n")
+            self.put(NOTE_FILE, msgspec.json.encode(Note(transcript)))
+            self.describe(f"What daywiki took out of the conversation `{transcript}`.\n")
+            yield
+            self.put("INDEX.md", "\n".join([*self._index, ""]).encode(errors="replace"))
+        except BaseException:
+            shutil.rmtree(self.folder, ignore_errors=True)
+            raise
+
+    def put(self, name: str, data: bytes) -> None:
+        (self.folder / name).write_bytes(data)
+
+    def describe(self, *lines: str) -> None:
+        self._index += lines
+
+    def copy_of(self, source: Path) -> Path:
+        return self.folder / f"{id_in(source)}.jsonl.zst"
+
+    def show_command(self, source: Path) -> str:
+        return f"daywiki session query {shlex.quote(self.copy_of(source).as_posix())} show IX"
+
+    def keep_source(self, source: Path) -> None:
+        """With its subagents and spilled output, which the client deletes along with it."""
+        is_plain = source.suffix == ".jsonl"
+        with (
+            source.open("rb") if is_plain else xopen(source, "rb", threads=0) as original,
+            xopen(self.copy_of(source), "wb", compresslevel=1, threads=0) as copy,
+        ):
+            shutil.copyfileobj(original, copy, _BUFFER_BYTES)
+        self.describe(
+            f"`{self.copy_of(source).name}` is the whole of `{source.absolute()}`, byte for byte.",
+            f"For any line of it, run `{self.show_command(source)}`.\n",
+        )
+        own, kept = source.absolute().parent / id_in(source), self.folder / id_in(source)
+        for name in ("subagents", "tool-results"):
+            if (own / name).is_dir():
+                copy_files(own / name, kept / name)
+                self.describe(f"`{kept.name}/{name}/` is a copy of `{own / name}`.\n")
+        for agent in Subagents().of(source):
+            if agent.parent == source.parent:
+                (kept / "subagents").mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(agent, kept / "subagents" / agent.name)
+
+
+def copy_files(folder: Path, target: Path) -> None:
+    """Without their permissions, so that a copy of a read-only folder can be deleted."""
+    for path in filter(Path.is_file, folder.rglob("*")):
+        copy = target / path.relative_to(folder)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, copy)

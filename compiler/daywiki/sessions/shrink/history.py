@@ -1,0 +1,135 @@
+"""A conversation as the judges see it, whether from a transcript or from the live client."""
+
+from collections.abc import Iterable
+
+import msgspec
+from msgspec import Raw, Struct
+
+from daywiki.sessions.shrink.preserve import Preserve
+from daywiki.transcripts.events import NO_JSON
+from daywiki.wiki.settings import PruneSettings
+
+# Their results are the task list, instructions, or a person's own words.
+_NEVER_MOVED = {
+    "TaskCreate",
+    "TaskUpdate",
+    "TaskList",
+    "TaskGet",
+    "TodoWrite",
+    "AskUserQuestion",
+    "ExitPlanMode",
+    "Skill",
+}
+
+
+class Arguments(Struct, gc=False):
+    """Those that tell what a call is about."""
+
+    file_path: str = ""
+    notebook_path: str = ""
+    url: str = ""
+    command: str = ""
+    pattern: str = ""
+    query: str = ""
+    description: str = ""
+    offset: Raw = NO_JSON
+    limit: Raw = NO_JSON
+    pages: Raw = NO_JSON
+
+    @property
+    def file(self) -> str:
+        return self.file_path or self.notebook_path
+
+    @property
+    def is_part(self) -> bool:
+        return not self.offset == self.limit == self.pages == NO_JSON
+
+    @property
+    def subject(self) -> str:
+        named = self.file or self.url or self.command or self.pattern
+        return named or self.query or self.description
+
+
+_ARGUMENTS = msgspec.json.Decoder(Arguments)
+
+
+class Call(Struct, gc=False):
+    id: str
+    tool: str
+    input: Raw
+
+    def arguments(self) -> Arguments:
+        try:
+            return _ARGUMENTS.decode(self.input)
+        except msgspec.ValidationError:
+            return Arguments()
+
+
+class Picture(Struct, gc=False):
+    media_type: str
+    data: str
+
+
+class Result(Struct, gc=False):
+    call_id: str
+    place: int
+    """Its line in the transcript, or its position among the live messages."""
+    text: str
+    pictures: tuple[Picture, ...] = ()
+    is_error: bool = False
+    is_movable: bool = True
+
+    @property
+    def size(self) -> int:
+        return len(self.text) + sum(len(picture.data) for picture in self.pictures)
+
+
+class Piece(Struct, gc=False):
+    """One record of a message."""
+
+    role: str
+    text: str
+    calls: list[Call]
+    results: list[Result]
+
+    def texts(self) -> list[str]:
+        subjects = [call.arguments().subject for call in self.calls]
+        return [self.text, *subjects, *(result.text for result in self.results)]
+
+
+class Candidate(Struct, gc=False):
+    result: Result
+    call: Call
+    age: int
+    """How many messages follow it."""
+
+
+def messages_of(pieces: Iterable[Piece]) -> list[list[Piece]]:
+    """The pieces of one reply are one message, and so are the results of its calls."""
+    messages: list[list[Piece]] = []
+    for piece in pieces:
+        if messages and messages[-1][0].role == piece.role:
+            messages[-1].append(piece)
+        else:
+            messages.append([piece])
+    return messages
+
+
+def candidates_in(
+    messages: list[list[Piece]], settings: PruneSettings, preserve: Preserve
+) -> list[Candidate]:
+    """The results that may be moved."""
+    calls: dict[str, Call] = {}
+    found = []
+    for position, message in enumerate(messages):
+        age = len(messages) - 1 - position
+        for piece in message:
+            for asked in piece.calls:
+                calls[asked.id] = asked
+            for result in piece.results if position and age >= settings.keep_recent else ():
+                call = calls.get(result.call_id)
+                if not call or not result.is_movable or result.size < settings.min_chars:
+                    continue
+                if call.tool not in _NEVER_MOVED and not preserve.has_tool(call.tool):
+                    found.append(Candidate(result, call, age))
+    return found

@@ -1,0 +1,122 @@
+"""Prunes the messages of a running conversation, for the plugin's hooks/compact.js."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Raw, Struct
+
+from daywiki.capture.hooks.routing import with_repositories
+from daywiki.errors import DaywikiError
+from daywiki.sessions.shrink.drawer import Drawer
+from daywiki.sessions.shrink.history import Call, Piece, Result, messages_of
+from daywiki.sessions.shrink.judging import Judging
+from daywiki.sessions.shrink.moving import moves_of, store
+from daywiki.sessions.shrink.outline import read_outline
+from daywiki.sessions.shrink.pieces import Pieces
+from daywiki.sessions.shrink.preserve import Preserve
+from daywiki.transcripts.events import NO_JSON
+from daywiki.transcripts.finding import find_transcript
+from daywiki.wiki.finding import own_wiki
+from daywiki.wiki.settings import PruneSettings, read_settings
+
+
+class LiveCall(Struct):
+    tool_use_id: str
+    tool: str
+    input: Raw = NO_JSON
+
+
+class LiveResult(Struct, rename={"is_error": "isError"}):
+    tool_use_id: str
+    text: str = ""
+    is_error: bool = False
+
+
+class LiveMessage(Struct, rename="camel"):
+    role: str
+    text: str = ""
+    tool_uses: list[LiveCall] = []
+    tool_results: list[LiveResult] = []
+
+
+class LiveEvent(Struct):
+    """Without messages, it only asks for the settings."""
+
+    cwd: str
+    session_id: str = ""
+    instructions: str = ""
+    messages: list[LiveMessage] = []
+
+
+class LiveAnswer(Struct):
+    live: bool
+    at_context: float
+    labels: dict[str, str] = {}
+    """By the id of the call. Without any, the client's own summary takes over."""
+    notes: list[str] = []
+    """For the person."""
+    transcript_path: str = ""
+
+
+def prune_live(event: LiveEvent, root: Path | None = None) -> LiveAnswer:
+    """Takes its settings from `root` or the person's own wiki, never from one in the project."""
+    root = root or own_wiki(with_repositories([event.cwd]))
+    settings = read_settings(root).prune
+    answer = LiveAnswer(settings.live, settings.at_context)
+    if settings.live and event.messages:
+        with suppress(DaywikiError):  # the client may be told to keep none
+            answer.transcript_path = str(find_transcript(event.session_id).absolute())
+        answer.labels = _labels(event, answer.transcript_path, settings, root, answer.notes.append)
+    return answer
+
+
+def _labels(
+    event: LiveEvent,
+    transcript: str,
+    settings: PruneSettings,
+    root: Path,
+    say: Callable[[str], None],
+) -> dict[str, str]:
+    saved, folders = _saved(transcript)
+    pieces = [_piece(place, message, saved) for place, message in enumerate(event.messages)]
+    messages = messages_of(pieces)
+    messages[-1].append(Piece("user", event.instructions, [], []))
+    drawer = Drawer(settings)
+    going = Judging(settings, root, say).unneeded(messages, Preserve(), folders | {event.cwd})
+    moves = moves_of(going, drawer)
+    share = sum(len(m.result.text) - len(m.label) for m in moves) / max(1, sum(map(_size, pieces)))
+    if not moves or share < settings.min_saving:
+        say(f"Pruning would save only {share:.0%}, so the conversation is summarised instead.")
+        return {}
+    with drawer.filling(transcript):
+        store(moves, drawer)
+    say(f"Moved {len(moves)} tool results, {share:.0%} of the messages, to {drawer.folder}")
+    return {move.result.call_id: move.label for move in moves}
+
+
+def _saved(transcript: str) -> tuple[dict[str, Result], set[str]]:
+    """The client hands over no pictures and no folders, so those come from its transcript."""
+    if not transcript:
+        return {}, set()
+    pieces = Pieces()
+    outline = read_outline(Path(transcript), Preserve(), pieces.see)
+    results = {each.call_id: each for piece in pieces.of(outline.context) for each in piece.results}
+    return results, outline.facts.folders
+
+
+def _piece(place: int, message: LiveMessage, saved: dict[str, Result]) -> Piece:
+    """A message with a label in it is rebuilt from text alone, so one that holds more stays."""
+    twins = [saved.get(result.tool_use_id) for result in message.tool_results]
+    is_plain = all(twin and twin.is_movable and not twin.pictures for twin in twins)
+    results = [
+        Result(result.tool_use_id, place, result.text, (), result.is_error, is_plain)
+        for result in message.tool_results
+    ]
+    calls = [Call(call.tool_use_id, call.tool, call.input) for call in message.tool_uses]
+    return Piece(message.role, message.text, calls, results)
+
+
+def _size(piece: Piece) -> int:
+    inputs = sum(len(call.input) for call in piece.calls)
+    return len(piece.text) + inputs + sum(len(result.text) for result in piece.results)

@@ -1,0 +1,61 @@
+"""Moves results into a drawer, and words the labels that take their place."""
+
+import base64
+import re
+from typing import NamedTuple
+
+from daywiki.sessions.shrink.drawer import Drawer
+from daywiki.sessions.shrink.history import Call, Candidate, Result
+from daywiki.wiki.text import shorten, visible_line
+
+_LABEL_START = "[daywiki moved this result"
+_UNSAFE = re.compile(r"[^A-Za-z0-9_-]+")
+
+
+class Move(NamedTuple):
+    result: Result
+    call: Call
+    files: list[str]
+    """For the text, and then for each picture."""
+    label: str
+
+    @property
+    def saving(self) -> int:
+        return self.result.size - len(self.label)
+
+
+def moves_of(candidates: list[Candidate], drawer: Drawer) -> list[Move]:
+    """Leaves out labels, and results that are shorter than their label would be."""
+    moves: list[Move] = []
+    for candidate in candidates:
+        result, call = candidate.result, candidate.call
+        stem = f"{len(moves) + 1:03}-{_UNSAFE.sub('', call.tool)[:40]}"
+        files = [f"{stem}.txt"]
+        for number, picture in enumerate(result.pictures, 1):
+            kind = _UNSAFE.sub("", picture.media_type.rpartition("/")[2])[:10]
+            files.append(f"{stem}-{number}.{kind or 'bin'}")
+        beside = f", with {', '.join(files[1:])} beside it" * bool(result.pictures)
+        label = (
+            f"{_LABEL_START} ({len(result.text)} characters{beside}) "
+            f"to {drawer.folder / files[0]} - read it there if you need it.]"
+        )
+        if len(label) < result.size and not result.text.startswith(_LABEL_START):
+            moves.append(Move(result, call, files, label))
+    return moves
+
+
+def store(moves: list[Move], drawer: Drawer) -> None:
+    if moves:
+        drawer.describe("| File | Characters | Call | About |", "|---|--:|---|---|")
+    for result, call, files, _ in moves:
+        drawer.put(files[0], result.text.encode())
+        for name, picture in zip(files[1:], result.pictures, strict=True):
+            drawer.put(name, base64.b64decode(picture.data))
+        links = ", ".join(f"[{name}]({name})" for name in files)
+        about = _cell(call.arguments().subject)
+        drawer.describe(f"| {links} | {len(result.text)} | {_cell(call.id)} | {about} |")
+
+
+def _cell(text: str) -> str:
+    line = visible_line(shorten(text[:400], 100)).replace("`", "'").replace("|", "\\|")
+    return f"`{line}`" if line else ""

@@ -1,0 +1,74 @@
+"""Takes from a transcript's records what the judges need."""
+
+import base64
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from daywiki.sessions.shrink.history import Call, Picture, Piece, Result
+from daywiki.sessions.shrink.rows import Row
+from daywiki.transcripts.claude_records import Block, Record, blocks_of
+from daywiki.transcripts.user_text import classify
+
+
+class _Source(Struct):
+    media_type: str = ""
+    data: str = ""
+
+
+class _Part(Struct):
+    type: str
+    text: str = ""
+    source: _Source | None = None
+
+
+_CONTENT: msgspec.json.Decoder[Any] = msgspec.json.Decoder(str | list[_Part])
+
+
+class Pieces:
+    def __init__(self) -> None:
+        self._by_line: dict[int, Piece] = {}
+
+    def see(self, ix: int, record: Record) -> None:
+        assert record.message
+        piece = self._by_line[ix] = Piece(record.type, "", [], [])
+        is_said = not record.is_meta and not record.is_compact_summary
+        for block in blocks_of(record.message.content):
+            if block.type == "tool_use":
+                piece.calls.append(Call(block.id, block.name, block.input.copy()))
+            elif block.type == "tool_result":
+                piece.results.append(self._result(ix, block))
+            elif block.text and is_said:
+                kind, words = classify(block.text)
+                piece.text += f"{words}\n" * (kind in ("prompt", "command"))
+
+    def of(self, rows: list[Row]) -> list[Piece]:
+        pieces = []
+        for row in rows:
+            if row.type in ("user", "assistant") and (piece := self._by_line.get(row.ix)):
+                if row.is_partial:
+                    results = [result for result in piece.results if result.call_id in row.results]
+                    piece = Piece(piece.role, piece.text, piece.calls, results)
+                pieces.append(piece)
+        return pieces
+
+    def _result(self, ix: int, block: Block) -> Result:
+        """Only text and pictures can be moved: other blocks, such as a tool's schema, act."""
+        call_id, is_error = block.tool_use_id, bool(block.is_error)
+        try:
+            return Result(call_id, ix, *_taken_apart(_CONTENT.decode(block.content)), is_error)
+        except ValueError:
+            return Result(call_id, ix, "", (), is_error, is_movable=False)
+
+
+def _taken_apart(content: str | list[_Part]) -> tuple[str, tuple[Picture, ...]]:
+    if isinstance(content, str):
+        return content, ()
+    pictures = []
+    for part in content:
+        if part.type == "image" and part.source and base64.b64decode(part.source.data):
+            pictures.append(Picture(part.source.media_type, part.source.data))
+        elif part.type != "text":
+            raise ValueError(part.type)
+    return "\n".join(part.text for part in content if part.type == "text"), tuple(pictures)

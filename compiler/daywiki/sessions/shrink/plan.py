@@ -1,0 +1,104 @@
+"""What a run has decided, and the one place that carries it out."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from msgspec import Struct, field
+
+from daywiki.sessions.shrink.copying import Copier
+from daywiki.sessions.shrink.destination import DRAWER_FIELD, Destination, writing
+from daywiki.sessions.shrink.drawer import Drawer, copy_files
+from daywiki.sessions.shrink.moving import Move, store
+from daywiki.sessions.shrink.outline import Outline
+from daywiki.sessions.shrink.rows import MISSING, Row, with_lines
+from daywiki.transcripts.finding import claude_home, id_in
+from daywiki.wiki.text import shorten, visible_line
+
+
+class ShrinkReport(Struct):
+    source: str
+    output: str
+    session_id: str
+    drawer: str
+    dry_run: bool
+    bytes_before: int
+    bytes_after: int
+    context_before: int
+    """About what the messages add to a request, in bytes."""
+    context_after: int
+    unanswered_calls: int
+    """Calls that had no result, and got a notice in its place."""
+    bad_lines: int
+    rounds_condensed: int = 0
+    rounds_kept: int = 0
+    results_moved: int = 0
+    judge: str = ""
+
+
+class Plan(Struct):
+    action: Literal["compacted", "pruned"]
+    outline: Outline
+    destination: Destination
+    drawer: Drawer
+    rows: list[Row]
+    context_after: int
+    digest: str = ""
+    """The message that comes before the rows."""
+    moves: list[Move] = field(default_factory=list)
+    whole: set[int] = field(default_factory=set)
+    """Lines that keep even their `toolUseResult`."""
+
+
+def carry_out(plan: Plan, *, dry_run: bool) -> ShrinkReport:
+    outline, (path, session_id) = plan.outline, plan.destination
+    if dry_run:
+        size = _write(plan, len)
+    else:
+        # The transcript appears last, so it never names a drawer that is not there.
+        with writing(path) as write, plan.drawer.filling(str(path)):
+            size = _write(plan, write)
+            plan.drawer.keep_source(outline.path)
+            store(plan.moves, plan.drawer)
+        _copy_tasks(id_in(outline.path), session_id)
+    return ShrinkReport(
+        source=str(outline.path),
+        output=str(path),
+        session_id=session_id,
+        drawer=str(plan.drawer.folder),
+        dry_run=dry_run,
+        bytes_before=outline.size,
+        bytes_after=size,
+        context_before=sum(row.size for row in outline.context),
+        context_after=plan.context_after,
+        unanswered_calls=sum(row.type == MISSING for row in plan.rows),
+        bad_lines=outline.facts.bad_lines + outline.facts.torn,
+    )
+
+
+def _write(plan: Plan, write: Callable[[bytes], object]) -> int:
+    outline = plan.outline
+    copier = Copier(
+        plan.destination.session_id,
+        write,
+        is_subagent=outline.opening.is_subagent,
+        labels={(move.result.place, move.result.call_id): move.label for move in plan.moves},
+        whole=plan.whole,
+    )
+    first = [row for row in outline.context if row.type in ("user", "assistant")][:1]
+    lines = with_lines(outline.path, first * bool(plan.digest) + plan.rows + outline.state)
+    if plan.digest:
+        flags = {"isCompactSummary": True, "isVisibleInTranscriptOnly": True}
+        copier.say(plan.digest, next(lines)[1] if first else b"{}", **flags)
+    for row, line in lines:
+        copier.copy(row, line)
+    title = outline.facts.title.removesuffix(" (compacted)").removesuffix(" (pruned)")
+    title = visible_line(shorten(title, 80)) or id_in(outline.path)[:8]
+    record = {"type": "custom-title", "customTitle": f"{title} ({plan.action})"}
+    copier.add(record | {DRAWER_FIELD: str(plan.drawer.folder)})
+    return copier.size
+
+
+def _copy_tasks(source_id: str, session_id: str) -> None:
+    tasks = claude_home() / "tasks"
+    if source_id and source_id != session_id and (tasks / source_id).is_dir():
+        copy_files(tasks / source_id, tasks / session_id)

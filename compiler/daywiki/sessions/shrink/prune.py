@@ -1,0 +1,58 @@
+"""Moves old tool results to a drawer, and leaves all else as it was said."""
+
+import os
+from collections.abc import Callable, Iterable
+
+from msgspec import structs
+
+from daywiki.sessions.shrink.destination import destination_of
+from daywiki.sessions.shrink.drawer import Drawer
+from daywiki.sessions.shrink.history import candidates_in, messages_of
+from daywiki.sessions.shrink.judging import Judging
+from daywiki.sessions.shrink.moving import moves_of
+from daywiki.sessions.shrink.outline import read_outline
+from daywiki.sessions.shrink.pieces import Pieces
+from daywiki.sessions.shrink.plan import Plan, ShrinkReport, carry_out
+from daywiki.sessions.shrink.preserve import Preserve
+from daywiki.transcripts.finding import find_transcript
+from daywiki.wiki.settings import PruneSettings
+from daywiki.wiki.wiki import Wiki
+
+
+def prune_session(
+    session: str | os.PathLike[str],
+    *,
+    preserve: Iterable[str] = (),
+    output: str | os.PathLike[str] | None = None,
+    dry_run: bool = False,
+    settings: PruneSettings | None = None,
+    wiki: Wiki | None = None,
+    jev_url: str = "",
+    say: Callable[[str], None] = lambda _: None,
+) -> ShrinkReport:
+    """Writes a new transcript and its drawer. `settings` default to those of `wiki`.
+
+    `say` is told what the jev judge sends where, before it is sent.
+    """
+    settings = settings or (wiki.settings.prune if wiki else PruneSettings())
+    patterns, pieces = Preserve(preserve), Pieces()
+    outline = read_outline(find_transcript(session), patterns, pieces.see)
+    destination, drawer = destination_of(outline, output), Drawer(settings)
+    judging = Judging(settings, wiki.root if wiki else None, say, jev_url=jev_url, dry_run=dry_run)
+    messages, earlier = (messages_of(pieces.of(r)) for r in (outline.context, outline.earlier))
+    going = []
+    if not patterns.has_type("user"):
+        # What lies before the client's last compaction is out of the context, and needs no judge.
+        recent = max(0, settings.keep_recent - len(messages))
+        going = candidates_in(earlier, structs.replace(settings, keep_recent=recent), patterns)
+        going += judging.unneeded(messages, patterns, outline.facts.folders)
+    moves = moves_of(going, drawer)
+    in_context = {row.ix for row in outline.context}
+    saving = sum(move.saving for move in moves if move.result.place in in_context)
+    size = sum(row.size for row in outline.context) - saving
+    newest = messages[max(0, len(messages) - settings.keep_recent) :]
+    whole = {result.place for message in newest for piece in message for result in piece.results}
+    rows = outline.earlier + outline.context
+    plan = Plan("pruned", outline, destination, drawer, rows, size, moves=moves, whole=whole)
+    report = carry_out(plan, dry_run=dry_run)
+    return structs.replace(report, results_moved=len(moves), judge=judging.judge)

@@ -1,0 +1,92 @@
+"""What shrinking needs to know of a record in order to place it, without holding its text."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from daywiki.errors import DaywikiError
+from daywiki.transcripts.claude_records import Block, Record, blocks_of, text_of
+from daywiki.transcripts.lines import read_lines
+from daywiki.transcripts.user_text import classify
+
+BOUNDARY = "compact_boundary"
+MISSING = "missing-result"
+Opener = Literal["", "prompt", "command"]
+
+
+class Row(Struct, gc=False):
+    ix: int
+    type: str
+    """The record's type, or `BOUNDARY`, or `MISSING` for a result that the call at `ix` lacks."""
+    uuid: str = ""
+    reply: str = ""
+    """The id that the pieces of one reply share."""
+    calls: tuple[str, ...] = ()
+    results: tuple[str, ...] = ()
+    has_text: bool = False
+    """It holds something besides calls and results."""
+    opener: Opener = ""
+    size: int = 0
+    """About what it adds to a request, in bytes."""
+    is_partial: bool = False
+    """The record holds more than the fields above name."""
+
+    def only(self, call_ids: Sequence[str], *, with_text: bool) -> "Row":
+        """With the calls or results of these ids alone."""
+        ids, has_text = tuple(call_ids), self.has_text and with_text
+        if ids == (self.calls or self.results) and has_text == self.has_text:
+            return self
+        calls, results = (ids, ()) if self.calls else ((), ids)
+        return structs.replace(
+            self, calls=calls, results=results, has_text=has_text, is_partial=True
+        )
+
+
+def row_of(ix: int, record: Record, tools: dict[str, str]) -> Row:
+    """Adds the tool of each call to `tools`."""
+    row = Row(ix, BOUNDARY if record.subtype == BOUNDARY else record.type, record.uuid or "")
+    if record.message is None:
+        return row
+    row.reply = record.message.id or ""
+    blocks = blocks_of(record.message.content)
+    for block in blocks:
+        if block.type == "tool_use":
+            tools[block.id] = block.name
+            row.calls += (block.id,)
+            row.size += len(block.input)
+        elif block.type == "tool_result":
+            row.results += (block.tool_use_id,)
+            row.size += len(block.content)
+        else:
+            row.has_text = True
+            row.size += len(block.text or block.thinking or "")
+    if record.type == "user" and not row.results:
+        row.opener = _opener(record, blocks)
+    return row
+
+
+def _opener(record: Record, blocks: list[Block]) -> Opener:
+    is_human = not record.origin or record.origin.kind == "human"
+    if record.is_meta or record.is_compact_summary or not is_human:
+        return ""
+    kinds = {kind for kind, text in map(classify, map(text_of, blocks)) if text.strip()}
+    return "prompt" if "prompt" in kinds else "command" if kinds & {"command", "shell"} else ""
+
+
+def with_lines(path: Path, rows: Sequence[Row]) -> Iterator[tuple[Row, bytes]]:
+    """Reads the file once, and holds only the lines that come before their turn."""
+    last_use = {row.ix: position for position, row in enumerate(rows)}
+    held: dict[int, bytes] = {}
+    lines = enumerate(read_lines(path))
+    for position, row in enumerate(rows):
+        if row.ix not in held:
+            for ix, line in lines:
+                if ix in last_use:
+                    held[ix] = line
+                if ix == row.ix:
+                    break
+            else:
+                raise DaywikiError(f"{path} became shorter while it was read. Try again.")
+        yield row, held.pop(row.ix) if last_use[row.ix] == position else held[row.ix]

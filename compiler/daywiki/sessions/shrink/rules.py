@@ -1,0 +1,90 @@
+"""The judge that needs no model: how likely each result is to be needed again, from 0 to 1."""
+
+import re
+from collections.abc import Iterator
+
+from daywiki.sessions.shrink.history import Call, Candidate, Piece
+from daywiki.wiki.settings import PruneSettings
+
+_CHANGES = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+_UNMENTIONED = 0.45
+_MOST_TERMS = 24
+# What only a program would be called: `in backticks`, snake_case, camelCase, a.file or a/path.
+_TERM = re.compile(
+    r"`([^`\n]{4,80})`|(?<![\w./-])([\w-]{2,60}(?:[_./]\w|[a-z][A-Z])[\w./-]{0,60}\w)"
+)
+
+
+def judge_by_rules(
+    messages: list[list[Piece]], candidates: list[Candidate], settings: PruneSettings
+) -> list[float]:
+    """A result that a later call has made stale gets 0. Any other starts at 1 with its last
+    mention, or else just under a half, and halves every `half_life` messages.
+    """
+    stale = _stale_calls(messages)
+    current = [candidate for candidate in candidates if candidate.call.id not in stale]
+    mentioned = _mentions(messages, current)
+
+    def score(candidate: Candidate) -> float:
+        if candidate.call.id in stale:
+            return 0.0
+        by_age = _UNMENTIONED * 0.5 ** (candidate.age / settings.half_life)
+        if (age := mentioned.get(candidate.call.id)) is None:
+            return float(by_age)
+        return float(max(by_age, 0.5 ** (age / settings.half_life)))
+
+    return [score(candidate) for candidate in candidates]
+
+
+def _stale_calls(messages: list[list[Piece]]) -> set[str]:
+    """Those that were made again, and reads of a file that was later changed or read whole."""
+    pieces = [piece for message in messages for piece in message]
+    failed = {result.call_id for piece in pieces for result in piece.results if result.is_error}
+    stale: set[str] = set()
+    repeated: set[tuple[str, str | bytes]] = set()
+    renewed: set[str] = set()
+    for call in reversed([call for piece in pieces for call in piece.calls]):
+        arguments = call.arguments()
+        identity = (call.tool, arguments.command or bytes(call.input))
+        if identity in repeated or (call.tool == "Read" and arguments.file in renewed):
+            stale.add(call.id)
+        if call.id not in failed or arguments.command:  # a failing test run is news too
+            repeated.add(identity)
+            is_whole_read = call.tool == "Read" and not arguments.is_part
+            if is_whole_read or call.tool in _CHANGES:
+                renewed.add(arguments.file)
+    return stale
+
+
+def _mentions(messages: list[list[Piece]], candidates: list[Candidate]) -> dict[str, int]:
+    """The age of each result's last mention. A term means the last result that had it."""
+    mentioned: dict[str, int] = {}
+    names = {candidate.call.id: _name_of(candidate.call) for candidate in candidates}
+    for term, age in _latest_terms(messages):
+        earlier = [candidate for candidate in reversed(candidates) if candidate.age > age]
+        name = _last_part(term)
+        meant = next((c for c in earlier if name and names[c.call.id] == name), None)
+        if meant := meant or next((c for c in earlier if term in c.result.text), None):
+            mentioned.setdefault(meant.call.id, age)
+    return mentioned
+
+
+def _latest_terms(messages: list[list[Piece]]) -> Iterator[tuple[str, int]]:
+    seen: set[str] = set()
+    for age, message in enumerate(reversed(messages)):
+        for piece in message:
+            for found in _TERM.finditer(piece.text):
+                if (term := found[1] or found[2]) not in seen:
+                    seen.add(term)
+                    yield term, age
+                if len(seen) == _MOST_TERMS:
+                    return
+
+
+def _name_of(call: Call) -> str:
+    arguments = call.arguments()
+    return _last_part(arguments.file or arguments.url)
+
+
+def _last_part(path: str) -> str:
+    return path.replace("\\", "/").rstrip("/").rpartition("/")[2]
