@@ -9,15 +9,20 @@ from daywiki.cli import daywiki
 PAGE = Path(__file__).parents[1] / "docs" / "commands.md"
 
 
+def below(context):
+    """The context of a command, and those of all commands under it."""
+    yield context
+    group = context.command
+    for name in group.list_commands(context) if isinstance(group, click.Group) else []:
+        command = group.get_command(context, name)
+        yield from below(click.Context(command, info_name=name, parent=context))
+
+
 def command_reference():
     root = click.Context(
         daywiki, info_name="daywiki", terminal_width=90, **daywiki.context_settings
     )
-    contexts = [root] + [
-        click.Context(daywiki.get_command(root, name), info_name=name, parent=root)
-        for name in daywiki.list_commands(root)
-    ]
-    sections = [f"\n## {c.command_path}\n\n```text\n{c.get_help()}\n```\n" for c in contexts]
+    sections = [f"\n## {c.command_path}\n\n```text\n{c.get_help()}\n```\n" for c in below(root)]
     return PAGE.read_text("utf-8").partition("\n## daywiki\n")[0] + "".join(sections)
 
 

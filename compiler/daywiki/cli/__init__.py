@@ -1,12 +1,12 @@
 """The `daywiki` command. Each subcommand is imported only when it is run."""
 
 import gc
-import importlib
 import sys
 from pathlib import Path
 
 import click
 
+from daywiki.cli.lazy import LazyGroup
 from daywiki.errors import DaywikiError
 from daywiki.wiki.parallel import collect_garbage_rarely
 
@@ -25,21 +25,17 @@ _MODULES = {
     "graph": "graph",
     "build": "site",
     "serve": "site",
+    "capture": "capture",
+    "install": "install",
+    "uninstall": "install",
+    "doctor": "doctor",
+    "hook": "hook",
+    "session": "session",
 }
 _INTERRUPTED = 130
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
-            return None
-        module = importlib.import_module(f"{__name__}.{_MODULES[cmd_name]}")
-        command: click.Command = getattr(module, f"{cmd_name}_command")
-        return command
-
+class _Commands(LazyGroup):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
@@ -54,7 +50,9 @@ class _Commands(click.Group):
             ctx.exit(_INTERRUPTED)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands, modules=_MODULES, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.option(
     "--wiki",
     type=click.Path(file_okay=False, path_type=Path),

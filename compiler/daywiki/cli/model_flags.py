@@ -1,4 +1,4 @@
-"""The flags of every command that asks a model. Their names are those of `ModelOptions`."""
+"""What every command that asks a model shares. The flags' names are those of `ModelOptions`."""
 
 import math
 from collections.abc import Callable
@@ -6,9 +6,13 @@ from typing import TypeVar, get_args
 
 import click
 
+from daywiki.cli.common import counted, say
 from daywiki.wiki.settings import Backend
+from daywiki.wiki.text import printable
 
 F = TypeVar("F", bound=Callable[..., None])
+
+EXIT_STATUS = {None: 0, "error": 1, "cap": 3, "answer": 3}
 
 
 def _a_number(_: click.Context, __: click.Parameter, value: float | None) -> float | None:
@@ -41,3 +45,23 @@ def model_flags(command: F) -> F:
     for flag in reversed(_FLAGS):
         command = flag(command)
     return command
+
+
+def paid_for(requests: int, cost_usd: float | None) -> str:
+    price = "" if cost_usd is None else f", ${cost_usd:.2f}"
+    return f" in {counted(requests, 'request')}{price}" if requests else ""
+
+
+def estimated_cost(requests: int, cost_usd: float | None) -> str:
+    price = "no known price" if cost_usd is None else f"about ${cost_usd:.2f}"
+    return f"in {counted(requests, 'request')}, {price}"
+
+
+def say_why_stopped(stopped: str | None, message: str, remaining: str) -> None:
+    message = printable(message)
+    if stopped == "error":
+        say(f"Error: {message} ({remaining} still pending)")
+    elif stopped == "cap":
+        say(f"Stopped with {remaining} still pending. {message} Run the command again to go on.")
+    elif stopped:
+        say(f"{message}\n({remaining} still pending)")

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import click
 
 from daywiki.cli.common import json_option, open_wiki, print_json, say
+from daywiki.cli.days import day_option
 from daywiki.search.filters import KINDS, Filters
 from daywiki.search.results import Result, matches, result_of
 from daywiki.search.searcher import Searcher
@@ -25,13 +26,6 @@ def joined_words(_: click.Context, __: click.Parameter, words: tuple[str, ...]) 
     return text.encode(errors="replace").decode()
 
 
-def _day(_: click.Context, __: click.Parameter, value: str | None) -> datetime.date | None:
-    try:
-        return datetime.date.fromisoformat(value) if value else None
-    except ValueError:
-        raise click.BadParameter("is no date. Write it as YYYY-MM-DD.") from None
-
-
 @click.command("search", context_settings=TAKES_ANY_WORDS)
 @click.argument("words", nargs=-1, required=True, callback=joined_words)
 @click.option(
@@ -40,8 +34,8 @@ def _day(_: click.Context, __: click.Parameter, value: str | None) -> datetime.d
 @click.option("--kind", "kinds", type=click.Choice(KINDS), multiple=True, help="Any of these.")
 @click.option("--tag", "tags", metavar="TAG", multiple=True, help="All of these.")
 @click.option("--project", metavar="NAME", default="", help="Only this project.")
-@click.option("--since", metavar="DATE", callback=_day, help="From this day on.")
-@click.option("--until", metavar="DATE", callback=_day, help="Up to and with this day.")
+@day_option("--since", help="From this day on.")
+@day_option("--until", help="Up to and with this day.")
 @semantic_option
 @json_option
 def search_command(

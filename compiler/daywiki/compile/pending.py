@@ -36,6 +36,7 @@ class Excerpt(Struct, frozen=True):
     passages: list[Passage]
     continues: bool = False
     """The rest of the entry is in a later batch."""
+    project: str = ""
 
 
 class Batch(Struct, frozen=True):
@@ -122,7 +123,10 @@ def _excerpts(log: Log, is_pending: Callable[[str], bool], limit: int) -> Iterat
             opening = entry.passages[0]
             is_left_out = opening.label == "Context" and opening != part[0]
             context = opening.text if is_left_out else ""
-            yield Excerpt(entry.id, entry.title, entry.time, context, part, part is not parts[-1])
+            continues = part is not parts[-1]
+            yield Excerpt(
+                entry.id, entry.title, entry.time, context, part, continues, entry.project
+            )
 
 
 def _groups(excerpts: Iterable[Excerpt], limit: int) -> Iterator[list[Excerpt]]:

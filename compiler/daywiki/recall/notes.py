@@ -4,19 +4,17 @@ import datetime
 import re
 
 from daywiki.errors import DaywikiError
-from daywiki.wiki.logs import parse_log
-from daywiki.wiki.markdown import parse_document, parse_fragment
+from daywiki.wiki.appending import as_name, log_id_of, with_entry
+from daywiki.wiki.markdown import parse_fragment
 from daywiki.wiki.secrets import find_secrets
-from daywiki.wiki.text import TextFile, decode, printable, shorten
-from daywiki.wiki.values import LABEL_LENGTH, Entry
+from daywiki.wiki.text import decode, printable
+from daywiki.wiki.values import LABEL_LENGTH
 from daywiki.wiki.wiki import Wiki
-from daywiki.wiki.writing import literal
 
 _LONGEST_NOTE = 20_000
 _ACTS_BEYOND_ITS_ENTRY = re.compile(
     r"%%|<!--|\$\$|\*\*Project\b|^\s*\[[^\]\n]+\]:|^#+\s*(Session|Memory)", re.I | re.M
 )
-_LATER_ENTRY = ["", "### Session (23:59)", "", "Later."]
 
 
 def add_note(wiki: Wiki, text: str, title: str = "", project: str = "") -> str:
@@ -27,23 +25,15 @@ def add_note(wiki: Wiki, text: str, title: str = "", project: str = "") -> str:
     if secrets := find_secrets("\n".join([title, project, text])):
         raise DaywikiError(f"The note seems to hold a secret ({secrets[0].kind}). Leave that out.")
     now = datetime.datetime.now()
-    log_id = f"daily/{now.date()}"
-    opening = ["", f"### Session ({now:%H:%M}) - {_name(title) or 'Note'}", ""]
-    opening += [f"**Project:** {_name(project)}", ""] * bool(_name(project))
+    log_id, project = log_id_of(now.date()), as_name(project)
+    opening = [f"### Session ({now:%H:%M}) - {as_name(title) or 'Note'}", ""]
+    opening += [f"**Project:** {project}", ""] * bool(project)
     with wiki.writer.appending(f"{log_id}.md") as log:
         before = log.read()
-        file = TextFile(before or f"# Daily Log: {now.date()}\n".encode(), f"{log_id}.md")
-        for body in _spellings(text):
-            entry = _sole_new_entry(log_id, file, [*opening, *body])
-            own = entry.passages[bool(_name(project)) :] if entry else []
-            if own:
-                log.write(file.appended([*opening, *body])[len(before) :])
-                return f"{log_id}#{own[0].id[:LABEL_LENGTH]}"
-    raise DaywikiError(f"{log_id}.md ends inside a comment or code block. Close that first.")
-
-
-def _name(text: str) -> str:
-    return literal(shorten(printable(text.encode(errors="replace").decode()), 120))
+        spellings = ([*opening, *body] for body in _spellings(text))
+        after, entry = with_entry(now.date(), before, spellings, least_passages=1 + bool(project))
+        log.write(after[len(before) :])
+    return f"{log_id}#{entry.passages[bool(project)].id[:LABEL_LENGTH]}"
 
 
 def _spellings(text: str) -> list[list[str]]:
@@ -54,13 +44,3 @@ def _spellings(text: str) -> list[list[str]]:
     tokens = parse_fragment(text).tokens
     has_structure = any(t.type == "heading_open" or t.meta.get("open") for t in tokens)
     return [fenced] if has_structure or _ACTS_BEYOND_ITS_ENTRY.search(text) else [lines, fenced]
-
-
-def _sole_new_entry(log_id: str, file: TextFile, lines: list[str]) -> Entry | None:
-    """None unless the lines read as one entry, and leave those before and after as they are."""
-
-    def entries(added: list[str]) -> list[Entry]:
-        return parse_log(log_id, parse_document(decode(file.appended(added)))).entries
-
-    old, new = entries([]), entries([*lines, *_LATER_ENTRY])
-    return new[-2] if [e.id for e in new[:-2]] == [e.id for e in old] and new[1:] else None

@@ -42,7 +42,7 @@ class Written(Struct, omit_defaults=True):
 
 class Record(Struct, omit_defaults=True):
     v: int
-    type: Literal["compile", "adopt", "lint", "query", "review", "move", "forget"]
+    type: Literal["compile", "adopt", "capture", "lint", "query", "review", "move", "forget"]
     at: str
     log: str = ""
     backend: str = ""

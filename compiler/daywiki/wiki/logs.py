@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from daywiki.wiki.dates import find_date, find_time
 from daywiki.wiki.markdown import Document, Unit, inner_units, parse_fragment, plain_text
 from daywiki.wiki.noise import is_placeholder, without_noise
+from daywiki.wiki.provenance import Origin, read_origin
 from daywiki.wiki.text import digest, shorten, undecodable
 from daywiki.wiki.values import BlockKind, Entry, Log, LogHead, Passage
 
@@ -35,6 +36,8 @@ class _Section:
     is_session: bool = False
     has_own_headings: bool = False
     label: str = ""
+    project: str = ""
+    origin: Origin | None = None
     passages: list[Passage] = field(default_factory=list)
 
     def holds_heading(self, level: int) -> bool:
@@ -56,6 +59,7 @@ def parse_log(log_id: str, document: Document) -> Log:
             section.start,
             end,
             _project(section) or document.frontmatter.text("project"),
+            section.origin,
         )
         for section, end in zip(sections, ends, strict=True)
         if section.passages or section.is_session
@@ -88,7 +92,8 @@ def _project(section: _Section) -> str:
     lines = (
         _PROJECT.search(p.text) for p in section.passages if p.kind != "code" and "**" in p.text
     )
-    return next((plain_text(parse_fragment(line[1]).tokens) for line in lines if line), "")
+    name = section.project or next((line[1] for line in lines if line), "")
+    return name and plain_text(parse_fragment(name).tokens)
 
 
 def _sections(log_id: str, document: Document) -> list[_Section]:
@@ -149,6 +154,9 @@ def _contents(
         yield from (("paragraph", piece) for piece in _pieces(plain_text(unit.tokens)))
     elif unit.kind in ("paragraph", "bullet"):
         text = unit.tokens[1].content
+        if unit.kind == "paragraph" and (named := read_origin(text)):
+            section.project, section.origin = named
+            return
         if unit.kind == "paragraph":
             before_list = following is not None and following.kind == "bullet"
             text = _take_label(without_noise(text), section, before_list)

@@ -7,7 +7,7 @@ make no difference.
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Set
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from msgspec.structs import replace
 
@@ -43,19 +43,32 @@ def redacted(text: str, phrase: str) -> str:
     return _replaced(text, (_with_edges(span, text, phrase) for span in whole))
 
 
+def text_without_forgotten(text: str, fingerprints: Set[str]) -> str:
+    letters, positions = _letters(text)
+    lengths = _lengths(fingerprints)
+    spans = (
+        (start, start + length)
+        for start in range(len(letters))
+        for length in lengths
+        if f"{length}:{digest(letters[start : start + length])}" in fingerprints
+    )
+    return _replaced(text, _in_text(spans, text, positions))
+
+
+def is_forgotten_id(conversation_id: str, fingerprints: Set[str]) -> bool:
+    """A conversation may have been forgotten by the start of its id."""
+    letters = letters_of(conversation_id)
+    lengths = (length for length in _lengths(fingerprints) if length >= min(8, len(letters)))
+    return any(fingerprint(letters[:length]) in fingerprints for length in lengths)
+
+
+def _lengths(fingerprints: Set[str]) -> set[int]:
+    return {int(item.partition(":")[0]) for item in fingerprints}
+
+
 def without_forgotten(log: Log, fingerprints: Set[str]) -> Log:
     """The log as a compile may see it. Its ids stay as they are."""
-    lengths = {int(item.partition(":")[0]) for item in fingerprints}
-
-    def clean(text: str) -> str:
-        letters, positions = _letters(text)
-        spans = (
-            (start, start + length)
-            for start in range(len(letters))
-            for length in lengths
-            if f"{length}:{digest(letters[start : start + length])}" in fingerprints
-        )
-        return _replaced(text, _in_text(spans, text, positions))
+    clean = partial(text_without_forgotten, fingerprints=fingerprints)
 
     def passage(p: Passage) -> Passage:
         return replace(p, text=clean(p.text), label=clean(p.label), under=clean(p.under))
@@ -63,7 +76,7 @@ def without_forgotten(log: Log, fingerprints: Set[str]) -> Log:
     def entry(e: Entry) -> Entry:
         return replace(e, title=clean(e.title), passages=list(map(passage, e.passages)))
 
-    return replace(log, entries=list(map(entry, log.entries))) if lengths else log
+    return replace(log, entries=list(map(entry, log.entries))) if fingerprints else log
 
 
 def _letters(text: str) -> tuple[str, list[int]]:

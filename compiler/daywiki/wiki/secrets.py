@@ -65,6 +65,11 @@ def find_secrets(text: str) -> list[Secret]:
     return found
 
 
+def is_placeholder(value: str) -> bool:
+    """Such as `$TOKEN` or `your-key`, which stand where a secret would."""
+    return bool(_PLACEHOLDER.fullmatch(value))
+
+
 class _Haystack:
     """Narrows a text to where a pattern can match, by searches that are faster than it."""
 
@@ -112,14 +117,14 @@ def _candidates(text: str) -> Iterator[Secret]:
         for match in haystack.matches(kind, pattern):
             start = match.start()
             inside_word = text[start].isalnum() and text[start - 1 : start].isalnum()
-            is_example = kind == "Basic Auth Credentials" and _PLACEHOLDER.fullmatch(match[1])
+            is_example = kind == "Basic Auth Credentials" and is_placeholder(match[1])
             if not inside_word and not is_example:
                 rest = _UNBROKEN.match(text, match.end())
                 yield Secret(kind, (match[0] + (rest[0] if rest else "")).rstrip(".:"), start)
     for match in haystack.assignments():
         value = match[1]
         mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
-        if mixed and not _PLACEHOLDER.fullmatch(value):
+        if mixed and not is_placeholder(value):
             yield Secret("password or key", value, match.start(1))
 
 

@@ -8,6 +8,8 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
+from daywiki.wiki.provenance import Origin
+
 KEY_POINTS = "Key Points"
 DETAILS = "Details"
 EVIDENCE = "Evidence"
@@ -79,6 +81,8 @@ class Entry(Struct, frozen=True, array_like=True):
     end: int
     project: str = ""
     """From its line `**Project:** name`, else from `project` in the log's frontmatter."""
+    origin: Origin | None = None
+    """For an entry that was captured from a conversation."""
 
 
 class LogHead(Struct, frozen=True, array_like=True):

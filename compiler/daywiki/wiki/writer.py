@@ -80,15 +80,21 @@ class Writer:
             lock.release()
 
     @contextmanager
-    def appending(self, path: str) -> Iterator[BinaryIO]:
-        """A log, to read and then add to. A compile writes no log, so its lock is not needed."""
+    def logs_lock(self) -> Iterator[None]:
+        """Keeps `appending` away, for one who replaces a log."""
         from filelock import FileLock
 
+        with FileLock(self.state_folder() / "append-lock"):
+            yield
+
+    @contextmanager
+    def appending(self, path: str) -> Iterator[BinaryIO]:
+        """A log, to read and then add to. A compile writes no log, so its lock is not needed."""
         place = self._place(path)
         if (self._root / path).is_symlink():
             raise DaywikiError(f"{path} is a symbolic link, and is not written.")
         place.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.state_folder() / "append-lock"), place.open("a+b") as file:
+        with self.logs_lock(), place.open("a+b") as file:
             file.seek(0)
             yield file
             file.flush()

@@ -5,6 +5,7 @@ import datetime
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import cached_property
 
 from markdown_it.token import Token
 
@@ -24,7 +25,7 @@ def facts(edit: Candidate) -> Refusal | None:
     evidence = [
         text
         for passage, excerpt in edit.sources
-        for text in (excerpt.title, passage.label, passage.under, passage.text)
+        for text in (excerpt.project, excerpt.title, passage.label, passage.under, passage.text)
     ]
     if edit.block and edit.op != "add":
         evidence.append(edit.block.text)
@@ -36,22 +37,45 @@ def facts(edit: Candidate) -> Refusal | None:
 
 
 def unsupported(tokens: list[Token], evidence: str, date: datetime.date) -> list[str]:
-    """The numbers, code and URLs in `tokens` that `evidence` lacks. It may name `date` too."""
-    prose = " ".join(
-        token.content for token in inline_tokens(tokens) if token.type in ("text", "math_inline")
-    )
-    exact = [*_code_and_targets(tokens), *_URL.findall(prose)]
-    missing = [item for item in exact if _squeezed(item) not in _squeezed(evidence)]
-    if missing:  # the parser decodes entities and encodes URLs
-        parsed = parse_fragment(evidence).tokens
-        as_parsed = _squeezed(" ".join([plain_text(parsed), *_code_and_targets(parsed)]))
-        missing = [item for item in missing if _squeezed(item) not in as_parsed]
-    prose = _ISO_DATE.sub(lambda day: _unless_given(day, evidence, date), _URL.sub(" ", prose))
-    known = set(_numbers_in(evidence))
-    if str(date.year) in prose or calendar.month_name[date.month] in prose:
-        known |= {str(date.year), str(date.month), str(date.day)}
-    numbers = _NUMBER.findall(unicodedata.normalize("NFKC", prose))
-    return list(dict.fromkeys(missing + [n for n in numbers if not _is_known(n, known)]))
+    return Evidence(evidence, date).lacks(tokens)
+
+
+class Evidence:
+    """A text that claims are held against. They may name its date too."""
+
+    def __init__(self, text: str, date: datetime.date) -> None:
+        self._text, self._date = text, date
+
+    def lacks(self, tokens: list[Token]) -> list[str]:
+        """The numbers, code and URLs in `tokens` that it does not have."""
+        date = self._date
+        prose = " ".join(
+            t.content for t in inline_tokens(tokens) if t.type in ("text", "math_inline")
+        )
+        exact = [*_code_and_targets(tokens), *_URL.findall(prose)]
+        missing = [item for item in exact if _squeezed(item) not in self._as_written]
+        missing = [item for item in missing if _squeezed(item) not in self._as_parsed]
+        prose = _URL.sub(" ", prose)
+        prose = _ISO_DATE.sub(lambda day: _unless_given(day, self._text, date), prose)
+        known = self._numbers
+        if str(date.year) in prose or calendar.month_name[date.month] in prose:
+            known = known | {str(date.year), str(date.month), str(date.day)}
+        numbers = _NUMBER.findall(unicodedata.normalize("NFKC", prose))
+        return list(dict.fromkeys(missing + [n for n in numbers if not _is_known(n, known)]))
+
+    @cached_property
+    def _as_written(self) -> str:
+        return _squeezed(self._text)
+
+    @cached_property
+    def _as_parsed(self) -> str:
+        """The parser decodes entities and encodes URLs."""
+        parsed = parse_fragment(self._text).tokens
+        return _squeezed(" ".join([plain_text(parsed), *_code_and_targets(parsed)]))
+
+    @cached_property
+    def _numbers(self) -> set[str]:
+        return set(_numbers_in(self._text))
 
 
 def _unless_given(day: re.Match[str], evidence: str, logged: datetime.date) -> str:

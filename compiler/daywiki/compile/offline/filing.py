@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from daywiki.compile.answer import Answer, Cite, Edit, Proposal, Related
 from daywiki.compile.job import Job, Paid
-from daywiki.compile.offline.notes import Note, notes_of
+from daywiki.compile.offline.notes import Note, notes_of, unmarked
 from daywiki.compile.offline.topics import Topics
 from daywiki.compile.pending import Batch
 from daywiki.search.index import ArticleIndex
@@ -62,7 +62,7 @@ class OfflineProposer:
 
     def propose(self, job: Job) -> Paid:
         by_note: dict[Note, list[Passage]] = defaultdict(list)
-        for passage in job.batch.passages():
+        for passage in map(unmarked, job.batch.passages()):
             if passage.id in self._note_of:
                 by_note[self._note_of[passage.id]].append(passage)
         concepts = [self._concept(note, passages) for note, passages in by_note.items()]
@@ -110,7 +110,7 @@ class OfflineProposer:
 
     def _evidence(self, batch: Batch) -> Iterator[Proposal]:
         for (one, other), passage_ids in self._connections.items():
-            if passages := [p for p in batch.passages() if p.id in passage_ids]:
+            if passages := [unmarked(p) for p in batch.passages() if p.id in passage_ids]:
                 yield Proposal(
                     kind="connection",
                     title=self._draft_title(f"{one} and {other}"),

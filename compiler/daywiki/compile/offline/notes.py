@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from daywiki.wiki.markdown import parse_fragment, plain_text
+from daywiki.wiki.provenance import without_mark
 from daywiki.wiki.text import shorten
 from daywiki.wiki.values import Log, Passage
 
@@ -39,10 +42,16 @@ class Note:
         return shorten(opening[: clause.start()] if clause else opening, 80) or str(self.date)
 
 
+def unmarked(passage: Passage) -> Passage:
+    """The turns behind a captured point are no part of what it says."""
+    return replace(passage, text=without_mark(passage.text))
+
+
 def notes_of(log: Log) -> Iterator[Note]:
     """One for each entry. A journal has no headings, so there each passage stands alone."""
     date = log.head.date or datetime.date.min
-    for entry in log.entries:
+    for captured in log.entries:
+        entry = replace(captured, passages=list(map(unmarked, captured.passages)))
         if entry.title or entry.time or any(passage.label for passage in entry.passages):
             yield from [Note(date, entry.title, entry.passages)] * bool(entry.passages)
         else:

@@ -1,0 +1,106 @@
+"""One request: a chunk goes to the model, and checked notes come back."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from daywiki.capture.checking import check_notes
+from daywiki.capture.chunks import Chunk
+from daywiki.capture.conversation import Conversation, Part, latest, point_id, standing_points
+from daywiki.capture.notes import Notes
+from daywiki.models import Model, ModelError, Question
+from daywiki.wiki.noise import without_noise
+from daywiki.wiki.prompts import Prompts
+from daywiki.wiki.provenance import without_mark
+from daywiki.wiki.text import shorten
+from daywiki.wiki.values import LABEL_LENGTH, Passage
+
+_MOST_EARLIER_POINTS = 60
+_MOST_ACTIONS = 20
+_LEAST_WORDS = 60
+_BYTES_PER_WORD = 6
+
+
+class Request(NamedTuple):
+    chunk: Chunk
+    question: Question
+    noted: str
+    open_ids: set[str]
+
+
+class Answered(NamedTuple):
+    notes: Notes
+    rejected: list[str]
+    cost_usd: float | None
+    unchecked: Notes
+
+
+def make_request(
+    prompts: Prompts,
+    conversation: Conversation,
+    chunk: Chunk,
+    actions: Sequence[Passage],
+    *,
+    continues: bool,
+    language: str,
+    target_ratio: float | None,
+) -> Request:
+    before = [part for part in conversation.parts if part.first <= chunk.first]
+    same_entry = [part for part in before if _shares_entry(conversation, part, chunk)]
+    points = standing_points(same_entry)[-_MOST_EARLIER_POINTS:]
+    open_notes = {point_id(point): f"{point.section}: {point.statement}" for point in points}
+    open_actions = {
+        action.id[:LABEL_LENGTH]: shorten(without_mark(action.text).removeprefix("[ ] "), 300)
+        for action in actions[:_MOST_ACTIONS]
+    }
+    logged = standing_points([part for part in before if part not in same_entry])
+    story = {
+        "title": latest(part.notes.title for part in same_entry),
+        "context": latest(part.notes.context for part in same_entry),
+        "summary": latest(part.notes.summary for part in before),
+        "tasks": {task.title: task.status for part in before for task in part.notes.tasks},
+        "logged": [point.text for point in logged[-_MOST_EARLIER_POINTS // 2 :]],
+    }
+    size = sum(len(turn.text) for turn in chunk.turns)
+    prompt = prompts.render(
+        "capture-request",
+        conversation=conversation,
+        chunk=chunk,
+        continues=continues,
+        open_notes=open_notes,
+        open_actions=open_actions,
+        most_words=target_ratio and max(_LEAST_WORDS, int(size * target_ratio / _BYTES_PER_WORD)),
+        **story,
+    )
+    system = prompts.render("capture-system", language=language)
+    turns = [
+        {"turn": turn.ix, "by": turn.by, "text": shorten(turn.text, 200)} for turn in chunk.turns
+    ]
+    noted = "\n".join([conversation.project, *map(str, story.values()), *open_notes.values()])
+    question = Question(system, prompt, {"turns": turns})
+    return Request(chunk, question, noted, {*open_notes, *open_actions})
+
+
+def ask(model: Model, request: Request) -> Answered:
+    reply = model.ask(request.question, Notes)
+    notes = reply.value
+    for text in (notes.title, notes.context, notes.summary):
+        if text.strip() and not without_noise(text) and not notes.points:
+            raise ModelError(
+                f"The answer is an error message: {shorten(text, 100)}", reply.cost_usd
+            )
+    checked, rejected = check_notes(notes, request.chunk, request.noted, request.open_ids)
+    return Answered(checked, rejected, reply.cost_usd, notes)
+
+
+def as_record(request: Request, answered: Answered) -> bytes:
+    """The prompt and the answer as they were, for one who wants to see them."""
+    question = request.question
+    record = {"system": question.system, "prompt": question.prompt, "answer": answered.unchecked}
+    return msgspec.json.format(msgspec.json.encode(record))
+
+
+def _shares_entry(conversation: Conversation, part: Part, chunk: Chunk) -> bool:
+    same_span = conversation.entry_of(part.first) == conversation.entry_of(chunk.first)
+    return part.day == chunk.day and same_span

@@ -1,0 +1,115 @@
+"""Cuts a conversation into what fits in a request."""
+
+import datetime
+from collections.abc import Callable, Hashable, Iterator, Sequence, Set
+from itertools import groupby
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from daywiki.capture.turns import Turn
+from daywiki.transcripts.events import TYPED_BY_A_PERSON
+from daywiki.wiki.settings import CaptureSettings
+
+BYTES_PER_TOKEN = 4
+
+_TAG_BYTES = 60
+_OVERLAP_SHARE = 0.1
+_SUBSTANTIAL = {"prompt", "interjection", "reply", "call"}
+
+
+class Chunk(Struct, frozen=True):
+    day: datetime.date
+    """That of the prompt which began its round, so work past midnight stays in one piece."""
+    overlap: list[Turn]
+    """The turns just before, cut if they are long."""
+    turns: list[Turn]
+
+    @property
+    def first(self) -> int:
+        return self.turns[0].ix
+
+    @property
+    def last(self) -> int:
+        return max(turn.ix for turn in self.turns)
+
+    @property
+    def tokens(self) -> int:
+        return sum(map(_size, [*self.overlap, *self.turns])) // BYTES_PER_TOKEN
+
+
+def chunk_turns(
+    turns: Sequence[Turn],
+    settings: CaptureSettings,
+    done: Set[str] = frozenset(),
+    stretch_of: Callable[[int], Hashable] = lambda _: None,
+) -> list[Chunk]:
+    """Every turn whose key is not `done`, once. No chunk spans two days or two stretches.
+
+    Only a message that is larger than a chunk is split.
+    """
+    budget = settings.chunk_tokens * BYTES_PER_TOKEN
+    room = int(budget * (1 - _OVERLAP_SHARE * bool(settings.overlap_messages)))
+    pieces = [p for turn in turns for p in ([turn] if turn.key in done else _split(turn, room))]
+    new = [number for number, piece in enumerate(pieces) if piece.key not in done]
+    days = dict(zip(new, _days([pieces[number] for number in new]), strict=True))
+    chunks = []
+    for (day, _), stretch in groupby(new, lambda n: (days[n], stretch_of(pieces[n].ix))):
+        numbers = list(stretch)
+        if not any(_is_substantial(pieces[number]) for number in numbers):
+            continue
+        for group in _packed(numbers, pieces, room):
+            before = pieces[max(0, group[0] - settings.overlap_messages) : group[0]]
+            own = [pieces[number] for number in group]
+            spare = budget - sum(map(_size, own))
+            overlap = [_tail(turn, spare // len(before)) for turn in before]
+            chunks.append(Chunk(day, overlap, own))
+    return chunks
+
+
+def _is_substantial(turn: Turn) -> bool:
+    """`/exit` and the like are worth no request."""
+    return turn.kind in _SUBSTANTIAL or (turn.kind == "result" and not turn.is_error)
+
+
+def _days(turns: Sequence[Turn]) -> Iterator[datetime.date]:
+    day = None
+    for turn in turns:
+        if day is None or (turn.kind in TYPED_BY_A_PERSON and turn.kind != "interjection"):
+            day = turn.at.date()
+        yield day
+
+
+def _packed(numbers: Sequence[int], turns: Sequence[Turn], room: int) -> Iterator[list[int]]:
+    group: list[int] = []
+    used = 0
+    for number in numbers:
+        size = _size(turns[number])
+        if group and used + size > room:
+            yield group
+            group, used = [], 0
+        group.append(number)
+        used += size
+    yield group
+
+
+def _size(turn: Turn) -> int:
+    return len(turn.text.encode()) + _TAG_BYTES
+
+
+def _split(turn: Turn, room: int) -> Iterator[Turn]:
+    """The last piece has the turn's own key, so the turn is done when that piece is."""
+    data, start, room = turn.text.encode(), 0, room - _TAG_BYTES
+    while len(data) - start > room:
+        text = data[start : start + room].decode(errors="ignore")
+        text = text[: text.rfind("\n", len(text) // 2) + 1] or text
+        start += len(text.encode())
+        yield replace(turn, text=text, key=f"{turn.key}:{start}")
+    yield replace(turn, text=data[start:].decode()) if start else turn
+
+
+def _tail(turn: Turn, room: int) -> Turn:
+    if _size(turn) <= room:
+        return turn
+    kept = max(1, room - _TAG_BYTES - len("…".encode()))
+    return replace(turn, text="…" + turn.text.encode()[-kept:].decode(errors="ignore"))

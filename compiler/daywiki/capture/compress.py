@@ -1,0 +1,182 @@
+"""One conversation into memories and an archive. Its pass serves `capture` too."""
+
+import os
+import shutil
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+from msgspec import Struct
+
+from daywiki.capture.archive import MEMORIES, TRANSCRIPT, Archive
+from daywiki.capture.conversation import Conversation
+from daywiki.capture.distilling import Distiller, wait_seconds
+from daywiki.capture.estimate import price
+from daywiki.capture.intake import Intake
+from daywiki.capture.memories import index_with, memories_of, renew_memories
+from daywiki.capture.options import CaptureOptions, PassOptions
+from daywiki.capture.planning import Plan
+from daywiki.capture.report import CaptureListener, CaptureReport, Silent, stage
+from daywiki.compile.spending import CapReached
+from daywiki.errors import DaywikiError
+from daywiki.models import AnswerAwaited
+from daywiki.transcripts.reader import Transcript
+from daywiki.wiki.adoption import open_ledger
+from daywiki.wiki.memories import Memory
+from daywiki.wiki.wiki import Wiki
+from daywiki.wiki.writer import bytes_of
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompressOptions(PassOptions):
+    session_id: str = ""
+    """In place of the transcript's own."""
+    output: str | os.PathLike[str] | None = None
+    """A folder that gets the index and the archive too."""
+    dry_run: bool = False
+
+
+class ChunkInfo(Struct):
+    first: int
+    last: int
+    messages: int
+    overlap: int
+    tokens: int
+    first_at: str
+    last_at: str
+
+
+class FilteredInfo(Struct):
+    turn: int
+    tool: str
+    bytes: int
+    why: str
+
+
+class Compression(Struct, kw_only=True):
+    session_id: str
+    project: str
+    chunks: list[ChunkInfo]
+    """Those that had no kept pass yet."""
+    filtered: list[FilteredInfo]
+    memories: list[Memory]
+    archive: str
+    index: str
+    original_bytes: int
+    archive_bytes: int = 0
+    memory_bytes: int = 0
+    compression_ratio: float = 0.0
+    """The text of the memories, as a share of the transcript's size."""
+    requests: int = 0
+    cost_usd: float | None = 0.0
+    """In a dry run, this and `requests` are estimates."""
+    rejected: list[str]
+    stopped: str | None = None
+    """`cap` or `answer`."""
+    message: str = ""
+
+
+def compress_transcript(
+    wiki: Wiki,
+    transcript: str | os.PathLike[str],
+    options: CompressOptions | None = None,
+    listener: CaptureListener | None = None,
+) -> Compression:
+    """Writes no log. A failure is a `StageError`, whose `stage` says where it happened."""
+    options, archive = options or CompressOptions(), Archive(wiki)
+    with archive.lock(wait_seconds(options)):
+        wiki.refresh()
+        ledger = open_ledger(wiki)
+        shared = {field.name: getattr(options, field.name) for field in fields(PassOptions)}
+        intake = Intake(
+            wiki, ledger, CaptureOptions(transcripts=[transcript], **shared), CaptureReport()
+        )
+        path, conversation = _take(intake, options)
+        distiller = Distiller(wiki, ledger, options, listener or Silent())
+        source = path if options.dry_run and path.exists() else archive.transcript(conversation.id)
+        plan = distiller.planner.plan(conversation, Transcript(source), for_log=False)
+        result = _described(conversation, plan, archive, path if path.exists() else source)
+        if options.dry_run:
+            model = options.over(wiki.settings).model
+            result.requests, result.cost_usd = price(model, [c.tokens for c in plan.chunks])
+            return result
+        _distil(distiller, conversation, plan, result, listener or Silent())
+        with stage("writing"):
+            renew_memories(archive, conversation)
+            if options.output and not result.stopped:
+                _export(archive, conversation, Path(options.output), result)
+    result.memories = list(memories_of(conversation))
+    result.archive_bytes = Path(result.archive).stat().st_size
+    result.memory_bytes = sum(len(memory.text.encode()) for memory in result.memories)
+    result.compression_ratio = round(result.memory_bytes / result.original_bytes, 6)
+    return result
+
+
+def _take(intake: Intake, options: CompressOptions) -> tuple[Path, Conversation]:
+    with stage("reading"):
+        paths = intake.paths()
+        if len(paths) != 1:
+            raise DaywikiError("Name one transcript, not a folder.")
+        conversation = intake.take(paths[0], options.session_id, dry_run=options.dry_run)
+        if conversation is None:
+            raise DaywikiError(f"{paths[0]} is empty, forgotten, or in `capture.exclude`.")
+    return paths[0], conversation
+
+
+def _described(conversation: Conversation, plan: Plan, archive: Archive, path: Path) -> Compression:
+    chunks = [
+        ChunkInfo(
+            chunk.first,
+            chunk.last,
+            len(chunk.turns),
+            len(chunk.overlap),
+            chunk.tokens,
+            *(chunk.turns[end].at.isoformat(timespec="seconds") for end in (0, -1)),
+        )
+        for chunk in plan.chunks
+    ]
+    return Compression(
+        session_id=conversation.id,
+        project=conversation.project,
+        chunks=chunks,
+        filtered=[FilteredInfo(*filtered) for filtered in plan.filtered],
+        memories=[],
+        archive=str(archive.transcript(conversation.id)),
+        index=str(archive.root / MEMORIES),
+        original_bytes=path.stat().st_size,
+        rejected=[],
+    )
+
+
+def _distil(
+    distiller: Distiller,
+    conversation: Conversation,
+    plan: Plan,
+    result: Compression,
+    listener: CaptureListener,
+) -> None:
+    try:
+        distiller.record_costs(conversation)
+        for number, chunk in enumerate(plan.chunks):
+            listener.progress(f"Turns {chunk.first}–{chunk.last}", number, len(plan.chunks))
+            continues = any(later.day == chunk.day for later in plan.chunks[number + 1 :][:1])
+            result.rejected += distiller.distil(conversation, chunk, continues=continues).rejected
+    except (CapReached, AnswerAwaited) as stop:
+        result.stopped = "cap" if isinstance(stop, CapReached) else "answer"
+        result.message = str(stop)
+    result.requests, result.cost_usd = distiller.spending.requests, distiller.spending.cost_usd
+
+
+def _export(
+    archive: Archive, conversation: Conversation, folder: Path, result: Compression
+) -> None:
+    if folder.resolve() == archive.root.resolve():
+        return
+    for name in conversation.copies:
+        target = folder / conversation.id / name
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if (archive.root / conversation.id / name).exists():
+            shutil.copyfile(archive.root / conversation.id / name, target)
+    index, partial = folder / MEMORIES, folder / f"{MEMORIES}.partial"
+    partial.write_bytes(index_with(bytes_of(index) or b"", conversation))
+    partial.replace(index)
+    result.archive, result.index = str(folder / conversation.id / TRANSCRIPT), str(index)

@@ -1,0 +1,139 @@
+"""The one pass over a conversation, chunk by chunk. Each answer is stored as it comes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+from daywiki.capture.actions import open_actions
+from daywiki.capture.archive import Archive
+from daywiki.capture.asking import Answered, as_record, ask, make_request
+from daywiki.capture.chunks import Chunk
+from daywiki.capture.conversation import Conversation, Part
+from daywiki.capture.extracting import extract_notes
+from daywiki.capture.options import PassOptions
+from daywiki.capture.planning import Planner
+from daywiki.capture.report import CaptureListener, stage
+from daywiki.compile.spending import Spending
+from daywiki.models import Model, ModelError, open_model
+from daywiki.wiki.adoption import open_ledger
+from daywiki.wiki.ledger import FORMAT_VERSION, Ledger, Record, now
+from daywiki.wiki.prompts import Prompts
+from daywiki.wiki.wiki import Wiki
+from daywiki.wiki.writer import LOCK_WAIT_SECONDS
+
+_BACKGROUND_WAIT_SECONDS = 900
+
+
+def wait_seconds(options: PassOptions) -> float:
+    """For a lock. No one is kept waiting by work in the background."""
+    return _BACKGROUND_WAIT_SECONDS if options.background else LOCK_WAIT_SECONDS
+
+
+class Distiller:
+    """Use it under the archive's lock. It takes the wiki's only to write."""
+
+    def __init__(
+        self, wiki: Wiki, ledger: Ledger, options: PassOptions, listener: CaptureListener
+    ) -> None:
+        self._wiki, self._ledger, self._options, self._listener = wiki, ledger, options, listener
+        self._archive, self._settings = Archive(wiki), options.over(wiki.settings)
+        self._backend = self._settings.model.backend
+        self._recorded = {key for r in ledger.records if r.type == "capture" for key in r.entries}
+        self._is_adopted = False
+        self.planner = Planner(wiki, offline=self._backend == "offline")
+        self.spending = Spending(wiki, ledger, self._settings.compile, options.background)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        with stage("writing"), self._wiki.writer.lock(wait_seconds(self._options)):
+            if not self._is_adopted:  # while the logs are still as the other tool left them
+                self._wiki.refresh()
+                open_ledger(self._wiki, writing=True)
+                self._is_adopted = True
+            yield
+
+    def distil(self, conversation: Conversation, chunk: Chunk, *, continues: bool) -> Part:
+        with stage("compressing"):
+            answered = self._answer(conversation, chunk, continues)
+        is_offline = self._backend == "offline"
+        part = Part(
+            day=chunk.day,
+            at=chunk.turns[0].at,
+            first=chunk.first,
+            last=chunk.last,
+            turns=[turn.key for turn in chunk.turns],
+            notes=answered.notes,
+            rejected=answered.rejected,
+            backend=self._backend,
+            model="" if is_offline else self._model.name,
+            cost_usd=answered.cost_usd,
+            background=self._options.background,
+            made_at=now(),
+        )
+        conversation.add(part)
+        with stage("writing"):
+            self._archive.save(conversation)
+        if not is_offline:
+            self._model.acknowledge()
+        self.planner.see(conversation.id, part.turns, part.notes.withdrawn)
+        self.record_costs(conversation)
+        return part
+
+    def record_costs(self, conversation: Conversation) -> None:
+        """Also those of a run that was killed before it could."""
+        records = [
+            Record(
+                FORMAT_VERSION,
+                "capture",
+                part.made_at,
+                backend=part.backend,
+                model=part.model,
+                cost_usd=part.cost_usd,
+                background=part.background,
+                entries=[part.id],
+            )
+            for part in conversation.parts
+            if part.backend != "offline" and part.id not in self._recorded
+        ]
+        if records:
+            with self.writing():
+                self._wiki.writer.commit([self._ledger.appending(records)])
+        for record in records:
+            self._ledger.take(record)
+            self._recorded.update(record.entries)
+
+    @cached_property
+    def _model(self) -> Model:
+        model = open_model(self._settings.model, self._wiki.writer.state_folder())
+        self._listener.notice(f"Using {model.account()}.")
+        return model
+
+    def _answer(self, conversation: Conversation, chunk: Chunk, continues: bool) -> Answered:
+        if self._backend == "offline":
+            earlier = [part.notes for part in conversation.unlogged(chunk.day)]
+            notes = extract_notes(chunk, conversation.title * (not conversation.parts), earlier)
+            return Answered(notes, [], 0.0, notes)
+        self.spending.check()
+        actions = open_actions(self._wiki, conversation.project, chunk.day, self.planner.withdrawn)
+        request = make_request(
+            Prompts(self._wiki.root),
+            conversation,
+            chunk,
+            [passage for _, passage in actions],
+            continues=continues,
+            language=self._settings.compile.language,
+            target_ratio=self._options.target_ratio,
+        )
+        try:
+            answered = ask(self._model, request)
+        except ModelError as error:
+            if error.cost_usd:
+                with self.writing():
+                    self.spending.add_wasted(error.cost_usd)
+            raise
+        self.spending.add(answered.cost_usd)
+        if self._options.verbose:
+            name = f"{conversation.id}/requests/{chunk.first}-{chunk.turns[0].key[:12]}.json"
+            self._archive.write(name, as_record(request, answered))
+            self._listener.notice(f"Kept the prompt and answer in {self._archive.root / name}")
+        return answered

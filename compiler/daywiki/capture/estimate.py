@@ -1,0 +1,75 @@
+"""What a capture would send and cost. It makes no request and writes nothing."""
+
+import datetime
+from pathlib import Path
+
+from msgspec import Struct, field
+
+from daywiki.capture.archive import Archive
+from daywiki.capture.chunks import BYTES_PER_TOKEN
+from daywiki.capture.intake import Intake
+from daywiki.capture.options import CaptureOptions
+from daywiki.capture.planning import Planner
+from daywiki.capture.report import CaptureReport, Silent
+from daywiki.capture.run import unfinished
+from daywiki.models.pricing import estimate_usd
+from daywiki.transcripts.reader import Transcript
+from daywiki.wiki.adoption import open_ledger
+from daywiki.wiki.settings import ModelSettings
+from daywiki.wiki.wiki import Wiki
+
+_PROMPT_BYTES = 14_000
+_ANSWER_BYTES = 5000
+
+
+class Wanted(Struct):
+    id: str
+    project: str
+    source: str
+    days: list[datetime.date]
+    tokens: int
+
+
+class CaptureEstimate(Struct):
+    conversations: list[Wanted] = field(default_factory=list)
+    entries: int = 0
+    """At most: a day with nothing to keep writes none."""
+    requests: int = 0
+    cost_usd: float | None = 0.0
+    """None where the price is unknown."""
+    excluded: int = 0
+    problems: list[str] = field(default_factory=list)
+
+
+def estimate_capture(wiki: Wiki, options: CaptureOptions | None = None) -> CaptureEstimate:
+    options, report = options or CaptureOptions(), CaptureReport()
+    model = options.over(wiki.settings).model
+    intake = Intake(wiki, open_ledger(wiki), options, report)
+    planner = Planner(wiki, offline=model.backend == "offline")
+    estimate, sizes = CaptureEstimate(), list[int]()
+    for conversation in unfinished(intake, options, report, Silent(), dry_run=True):
+        source = Path(conversation.source)
+        path = source if source.exists() else Archive(wiki).transcript(conversation.id)
+        planned = planner.plan(conversation, Transcript(path), for_log=True).chunks
+        chunks = [chunk for chunk in planned if chunk.day >= (options.since or chunk.day)]
+        planner.see(conversation.id, [turn.key for chunk in chunks for turn in chunk.turns], [])
+        unlogged = (part for part in conversation.parts if not conversation.entry_of(part.first))
+        if days := sorted({chunk.day for chunk in chunks} | {part.day for part in unlogged}):
+            tokens = [chunk.tokens for chunk in chunks]
+            named = (conversation.id, conversation.project, conversation.source)
+            estimate.conversations.append(Wanted(*named, days, sum(tokens)))
+            estimate.entries += len(days)
+            sizes += tokens
+    estimate.requests, estimate.cost_usd = price(model, sizes)
+    estimate.excluded, estimate.problems = report.excluded, report.problems
+    return estimate
+
+
+def price(model: ModelSettings, chunk_tokens: list[int]) -> tuple[int, float | None]:
+    """The number of requests, and their cost."""
+    if model.backend == "offline" or not chunk_tokens:
+        return 0, 0.0
+    requests = len(chunk_tokens)
+    sent = sum(chunk_tokens) * BYTES_PER_TOKEN + requests * _PROMPT_BYTES
+    cost = estimate_usd(model, sent, requests * _ANSWER_BYTES)
+    return requests, cost and round(cost, 4)

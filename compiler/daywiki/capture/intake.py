@@ -1,0 +1,138 @@
+"""Finds the conversations that are wanted, and brings their archives up to date."""
+
+import datetime
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from daywiki.capture.archive import Archive, safe_id
+from daywiki.capture.conversation import Conversation
+from daywiki.capture.copying import copy_files, files_of, is_current
+from daywiki.capture.options import CaptureOptions
+from daywiki.capture.projects import Projects
+from daywiki.capture.report import CaptureReport, stage
+from daywiki.capture.repository import is_excluded, repository_of
+from daywiki.capture.scrubbing import Scrubber
+from daywiki.errors import DaywikiError
+from daywiki.transcripts.events import local_time
+from daywiki.transcripts.finding import (
+    Subagents,
+    all_transcripts,
+    find_transcript,
+    id_in,
+    transcripts_under,
+)
+from daywiki.transcripts.reader import Transcript
+from daywiki.wiki.ledger import Ledger
+from daywiki.wiki.phrases import is_forgotten_id
+from daywiki.wiki.text import fold, shorten
+from daywiki.wiki.wiki import Wiki
+
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_LONGEST_INSTRUCTIONS = 4000
+
+
+class Intake:
+    def __init__(
+        self, wiki: Wiki, ledger: Ledger, options: CaptureOptions, report: CaptureReport
+    ) -> None:
+        self._wiki, self._ledger, self._options, self._report = wiki, ledger, options, report
+        self._archive, self._projects, self._subagents = Archive(wiki), Projects(wiki), Subagents()
+        self._project = options.project
+        if re.search(r"^[.~/]|\\", self._project) and Path(self._project).expanduser().is_dir():
+            folder = Path(self._project).expanduser().resolve()
+            self._project = self._projects.name_of(repository_of(str(folder)))
+        # An agent that answers a request adds turns to its own conversation by doing so.
+        # Those must wait, or the request would never be the same twice.
+        is_agent = options.over(wiki.settings).model.backend == "agent"
+        self._holds_still = is_agent and wiki.read(".daywiki/agent/answer.json") is not None
+
+    def paths(self) -> list[Path]:
+        """A named transcript that the client has deleted stands for its archive."""
+        if not self._options.transcripts:
+            return all_transcripts()
+        paths: list[Path] = []
+        for name in map(Path, self._options.transcripts):
+            if name.is_dir():
+                paths += transcripts_under(name)
+            elif name.suffix or self._archive.load(name.name):
+                paths.append(name.expanduser())
+            else:
+                paths.append(find_transcript(name))
+        return list(dict.fromkeys(paths))
+
+    def left_in_archive(self) -> Iterator[Conversation]:
+        return (each for each in self._archive.conversations() if self._is_wanted(each))
+
+    def take(
+        self, path: Path, session_id: str = "", *, dry_run: bool = False
+    ) -> Conversation | None:
+        """None for one that is empty, excluded or not asked for. A dry run writes nothing."""
+        with stage("reading"):
+            if not path.exists() and (archived := self._archive.load(id_in(path))):
+                return archived if self._is_wanted(archived) else None
+            if not path.is_file():
+                raise DaywikiError(f"There is no transcript {path}.")
+            transcript = Transcript(path)
+            name = safe_id(session_id or _id_of(transcript))
+            kept = self._archive.load(name)
+            files = files_of(path, self._subagents)
+            is_unchanged = kept and (self._holds_still or is_current(kept, files))
+            conversation = (
+                kept if is_unchanged else self._read(transcript, kept or Conversation(id=name))
+            )
+        if conversation is None or not self._is_wanted(conversation, counting=True):
+            return None
+        if not dry_run and (self._options.instructions or not is_unchanged):
+            with stage("writing"):
+                self._store(conversation, {} if is_unchanged else files)
+        return conversation
+
+    def _read(self, transcript: Transcript, conversation: Conversation) -> Conversation | None:
+        changed = datetime.date.fromtimestamp(transcript.path.stat().st_mtime)
+        if changed < (self._options.since or changed):
+            return None
+        if transcript.opening.is_subagent:
+            raise DaywikiError(f"{transcript.path} is a subagent's. Capture its conversation.")
+        if not sum(bool(event.id) and not event.agent for event in transcript.events()):
+            return None
+        facts = transcript.facts
+        self._report.skipped_lines += facts.bad_lines + facts.unknown.total()
+        conversation.client, conversation.source = facts.client, str(transcript.path.resolve())
+        conversation.title, conversation.folders = facts.title, sorted(facts.folders)
+        conversation.first_at, conversation.last_at = facts.first_at, facts.last_at
+        conversation.finished = False
+        if not conversation.project and not self._is_barred(conversation):
+            conversation.project = self._projects.name_of(repository_of(facts.cwd, facts.remote))
+        return conversation
+
+    def _store(self, conversation: Conversation, files: dict[str, Path]) -> None:
+        scrubber = Scrubber(self._ledger.forgotten)
+        self._projects.save()
+        copy_files(self._archive, conversation, files, scrubber)
+        given = self._options.instructions or conversation.instructions
+        scrubber.learn([given.encode(errors="replace")])
+        conversation.instructions = shorten(scrubber.text("", given), _LONGEST_INSTRUCTIONS)
+        conversation.title = scrubber.text("", conversation.title)
+        self._archive.save(conversation)
+
+    def _is_barred(self, conversation: Conversation) -> bool:
+        excluded = self._wiki.settings.capture.exclude
+        return is_forgotten_id(conversation.id, self._ledger.forgotten) or is_excluded(
+            conversation.folders, excluded, self._wiki.root
+        )
+
+    def _is_wanted(self, conversation: Conversation, *, counting: bool = False) -> bool:
+        if self._is_barred(conversation):
+            self._report.excluded += counting
+            return False
+        since, ended = self._options.since, local_time(conversation.last_at)
+        if since and ended and ended.date() < since:
+            return False
+        return not self._project or fold(self._project) == fold(conversation.project)
+
+
+def _id_of(transcript: Transcript) -> str:
+    """A fork begins with its parent's records, so the file's name is asked first."""
+    named = id_in(transcript.path)
+    return named if _UUID.fullmatch(named) else transcript.opening.session_id

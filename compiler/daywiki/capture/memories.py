@@ -1,0 +1,57 @@
+"""`index.jsonl`: the kept notes as one searchable record a line. It restates the parts."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+import msgspec
+
+from daywiki.capture.archive import MEMORIES, TRANSCRIPT, Archive
+from daywiki.capture.conversation import Conversation, latest, point_id, standing_points
+from daywiki.wiki.memories import Memory
+from daywiki.wiki.writer import bytes_of
+
+
+def memories_of(conversation: Conversation) -> Iterator[Memory]:
+    """For each entry that has points: its overview, and then each point."""
+    spans = groupby(conversation.parts, lambda part: (part.day, conversation.entry_of(part.first)))
+    for parts in (list(group) for _, group in spans):
+        points = standing_points(parts)
+        title = latest(part.notes.title for part in parts)
+        name = f"{conversation.id}-{parts[0].first}"
+        overview = Memory(
+            type="overview",
+            text=latest(part.notes.context for part in parts) or title,
+            document_id=name,
+            keywords=list(dict.fromkeys(word for p in points for word in p.keywords))[:20],
+            session_id=conversation.id,
+            project=conversation.project,
+            timestamp=parts[0].at.isoformat(timespec="seconds"),
+            archive=f"{conversation.id}/{TRANSCRIPT}",
+            title=title,
+            turns=[parts[0].first],
+        )
+        yield from [overview] * bool(points and overview.text)
+        for point in points:
+            yield msgspec.structs.replace(
+                overview,
+                type=point.section,
+                text=point.statement,
+                document_id=f"{name}-{point_id(point)}",
+                keywords=point.keywords,
+                turns=point.turns,
+                basis=point.basis,
+            )
+
+
+def index_with(index: bytes, conversation: Conversation) -> bytes:
+    """The index with this conversation's records in place of its earlier ones."""
+    own = b'"session_id":' + msgspec.json.encode(conversation.id)
+    others = [line for line in index.splitlines() if line.strip() and own not in line]
+    lines = [*others, *map(msgspec.json.encode, memories_of(conversation))]
+    return b"".join(line + b"\n" for line in lines)
+
+
+def renew_memories(archive: Archive, conversation: Conversation) -> None:
+    before = bytes_of(archive.root / MEMORIES)
+    if (after := index_with(before or b"", conversation)) != before:
+        archive.write(MEMORIES, after)

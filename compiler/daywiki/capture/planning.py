@@ -1,0 +1,60 @@
+"""Which turns of a conversation still need a pass."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from daywiki.capture.archive import Archive
+from daywiki.capture.chunks import Chunk, chunk_turns
+from daywiki.capture.conversation import Conversation, Part
+from daywiki.capture.entries import logged_spans
+from daywiki.capture.report import stage
+from daywiki.capture.turns import Filtered, read_turns
+from daywiki.transcripts.reader import Transcript
+from daywiki.wiki.wiki import Wiki
+
+
+class Plan(NamedTuple):
+    chunks: list[Chunk]
+    filtered: list[Filtered]
+
+
+class Planner:
+    def __init__(self, wiki: Wiki, *, offline: bool) -> None:
+        self._wiki, self._offline = wiki, offline
+
+    @cached_property
+    def _seen(self) -> tuple[dict[str, str], set[str]]:
+        """The conversation in which each turn was passed over, and the ids that were withdrawn."""
+        owners, withdrawn = {}, set()
+        for conversation in Archive(self._wiki).conversations():
+            for part in conversation.parts:
+                owners.update(dict.fromkeys(part.turns, conversation.id))
+                withdrawn.update(part.notes.withdrawn)
+        return owners, withdrawn
+
+    @property
+    def withdrawn(self) -> set[str]:
+        return self._seen[1]
+
+    def see(self, conversation_id: str, keys: list[str], withdrawn: list[str]) -> None:
+        self._seen[0].update(dict.fromkeys(keys, conversation_id))
+        self._seen[1].update(withdrawn)
+
+    def plan(self, conversation: Conversation, transcript: Transcript, *, for_log: bool) -> Plan:
+        """For the log, what is in it is done. Otherwise only what has a kept pass is."""
+        settings = self._wiki.settings.capture
+        with stage("reading"):
+            largest = settings.largest_result_kb * 1000
+            turns, filtered = read_turns(transcript, largest, self._wiki.root.as_posix())
+        with stage("analyzing"):
+            spans = logged_spans(self._wiki, conversation.id, {turn.at.date() for turn in turns})
+            conversation.logged = sorted(spans.union(conversation.logged))
+            owners, name = self._seen[0], conversation.id
+            done = {turn.key for turn in turns if owners.get(turn.key, name) != name}
+            done.update(key for p in conversation.parts if self._serves(p) for key in p.turns)
+            if for_log:
+                done.update(turn.key for turn in turns if conversation.entry_of(turn.ix))
+            return Plan(chunk_turns(turns, settings, done, conversation.entry_of), filtered)
+
+    def _serves(self, part: Part) -> bool:
+        return self._offline or part.backend != "offline"

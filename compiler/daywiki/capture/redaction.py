@@ -1,0 +1,101 @@
+"""Takes credentials and `<private>` spans out of text, before it is sent or stored."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from daywiki.wiki.phrases import REDACTED
+from daywiki.wiki.secrets import find_secrets, is_placeholder
+
+_SECRET_NAME = r"(?:pass(?:word|wd|phrase)|pwd|secret|token|(?:api|access|private|secret)[_-]?key)"
+_PRIVATE = re.compile(r"(?<!`)<private>(?!`)(.*?)(?:</private>|\Z)", re.I | re.S)
+# `find_secrets` stops a publication, and so must seldom be wrong. Here a wrong guess costs little,
+# and what it finds must go whole. The last group that matched is the secret.
+_GENEROUS = [
+    re.compile(pattern, re.S)
+    for pattern in (
+        r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(.*?)(?:-----END [A-Z0-9 ]*-----|\Z)",
+        r"://[^\s/:@]*:([^\s/]+)@",
+        rf"""(?i){_SECRET_NAME}\\?["'`]?[ \t]*(?::|=>?)[ \t]*"""
+        r"""\\?(["'`])([^\n"'`\\]{4,200})\\?\1""",
+        r"[A-Z_](?:ASSWORD|ASSWD|ASSPHRASE|_PASS|ECRET|OKEN|_KEY|_KEY_BASE)=([^\s\"'`;&]{4,})",
+        r"(?i)pass(?:word|wd|phrase)(?: is|:| ?=) *[\"'`]?"
+        r"((?=[^\s(\[]{0,40}[\d!@#$%^&*])[^\s\"'`()\[\]]{4,}(?<![.,;]))(?![\w(\[])",
+        r"--(?:password|token|api-key)[ =]([^\s\"'`-][^\s\"'`]{3,})",
+        r"(?i)authorization[\"']?: *[\"']?(?:basic|bearer|token) ([\w+/=.~-]{12,})",
+    )
+]
+_CUES = ("pass", "pwd", "secret", "token", "key", "://", "authorization")
+_FIELD = re.compile(rf"(?i){_SECRET_NAME}$")
+
+
+class Finding(NamedTuple):
+    start: int
+    end: int
+    value: str
+    """What to look for elsewhere too, or nothing if it could be an ordinary word."""
+
+
+def redact(text: str) -> str:
+    redactor = Redactor()
+    redactor.learn([text])
+    return redactor.redact(text)
+
+
+def is_secret_field(name: str, value: str) -> bool:
+    return bool(_FIELD.search(name)) and len(value) >= 4 and not is_placeholder(value)
+
+
+class Redactor:
+    """A secret that gives itself away once, as after `password=`, goes wherever else it stands."""
+
+    def __init__(self) -> None:
+        self.known: set[str] = set()
+
+    def learn(self, texts: Sequence[str]) -> bool:
+        """Whether any of the texts has something to redact."""
+        if not any(_findings("\n\n".join(texts))):  # far faster than each alone, and seldom true
+            return False
+        findings = [finding for text in texts for finding in _findings(text)]
+        self.known.update(finding.value for finding in findings if finding.value)
+        return bool(findings)
+
+    def remember(self, secrets: Iterable[str]) -> None:
+        self.known.update(filter(_is_distinctive, secrets))
+
+    def redact(self, text: str) -> str:
+        parts, position = [], 0
+        for start, end, _ in sorted(_findings(text)):
+            if start >= position:
+                parts += [text[position:start], REDACTED]
+            position = max(position, end)
+        return self.without_known("".join([*parts, text[position:]]))
+
+    def without_known(self, text: str) -> str:
+        for value in sorted((v for v in self.known if v in text), key=lambda v: (-len(v), v)):
+            text = text.replace(value, REDACTED)
+        return text
+
+
+def _findings(text: str) -> Iterator[Finding]:
+    for span in _PRIVATE.finditer(text):
+        words = span[1].strip()
+        yield Finding(*span.span(), words * (len(words) >= 6))
+    for secret in find_secrets(text):
+        if secret.kind not in ("Basic Auth Credentials", "Private Key"):
+            yield _found(text, secret.start, secret.start + len(secret.value))
+    lowered = text.lower()
+    for pattern in _GENEROUS if any(cue in lowered for cue in _CUES) else ():
+        for match in pattern.finditer(text):
+            group = match.lastindex or 0
+            if match[group].strip() and not is_placeholder(match[group]):
+                yield _found(text, *match.span(group))
+
+
+def _found(text: str, start: int, end: int) -> Finding:
+    value = text[start:end]
+    return Finding(start, end, value * _is_distinctive(value))
+
+
+def _is_distinctive(value: str) -> bool:
+    return len(value) >= 6 and any(map(str.isdigit, value)) and any(map(str.isalpha, value))

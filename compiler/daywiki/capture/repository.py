@@ -1,0 +1,72 @@
+"""Which repository a folder belongs to. Hooks use it, so it imports little and runs no git."""
+
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+_REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*(\S+)', re.MULTILINE)
+_ADDRESS = re.compile(r"(?:\w+://)?(?:[^/]*@)?([\w.-]+)(?::\d+/|[:/])/*(.+?)(?:\.git)?/*")
+# Where worktrees are usually put. One that was deleted can be told by nothing else.
+_WORKTREE = re.compile(r"(?:/\.claude/worktrees|/\.worktrees|[-._]worktrees)/.*")
+
+
+class Repository(NamedTuple):
+    root: str
+    """The main working tree, with `/` between its parts; without git, the folder itself."""
+    remote: str = ""
+    """As `host/owner/name`."""
+
+    @property
+    def identity(self) -> str:
+        """The same for all its worktrees and clones, and for no other repository."""
+        return self.remote or self.root
+
+
+def repository_of(folder: str, remote_url: str = "") -> Repository:
+    """The folder may be gone, or be another machine's."""
+    path = Path(folder)
+    with suppress(OSError, ValueError):
+        for top in (path.resolve(), *path.resolve().parents) if path.is_absolute() else ():
+            if top == Path.home() != path:  # a home under git holds dotfiles, not the project
+                break
+            if (top / ".git").exists():
+                return _read(top)
+    root = folder.replace("\\", "/").rstrip("/")
+    if (main := _WORKTREE.sub("", root)) != root:
+        return repository_of(main, remote_url)
+    return Repository(root, _remote(remote_url))
+
+
+def is_excluded(folders: Iterable[str], excluded: Iterable[str], wiki_root: Path) -> bool:
+    """Whether any of the folders is in an excluded one, or is a worktree of a repository there."""
+    barred = [_comparable(wiki_root / Path(name).expanduser()) for name in excluded]
+    places = (place for f in folders if f and barred for place in (f, repository_of(f).root))
+    return any(_comparable(Path(place)).is_relative_to(top) for place in places for top in barred)
+
+
+def _comparable(path: Path) -> Path:
+    """Without letter case, which most Macs and Windows ignore: too much is the safer error."""
+    return Path(os.path.realpath(path).casefold())
+
+
+def _read(top: Path) -> Repository:
+    git = top / ".git"
+    if git.is_file():
+        git = top / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
+        if (git / "commondir").is_file():
+            git = (git / os.fsdecode((git / "commondir").read_bytes()).strip()).resolve()
+            top = git.parent if git.name.startswith(".") else git
+    remotes: dict[str, str] = {}
+    with suppress(OSError):
+        remotes = dict(_REMOTE.findall(os.fsdecode((git / "config").read_bytes())))
+    url = remotes.get("origin") or next(iter(remotes.values()), "")
+    return Repository(top.as_posix(), _remote(url))
+
+
+def _remote(url: str) -> str:
+    """Without its scheme and its credentials. A path on disk is no remote."""
+    found = None if url.startswith((".", "/", "file:")) else _ADDRESS.fullmatch(url)
+    return f"{found[1]}/{found[2]}".lower() if found else ""

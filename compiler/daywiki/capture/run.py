@@ -1,0 +1,128 @@
+"""The pipeline: archive, plan, distil, log."""
+
+import datetime
+from itertools import groupby
+
+from daywiki.capture.archive import Archive
+from daywiki.capture.conversation import Conversation
+from daywiki.capture.distilling import Distiller, wait_seconds
+from daywiki.capture.entries import append_entry, entry_lines
+from daywiki.capture.intake import Intake
+from daywiki.capture.memories import renew_memories
+from daywiki.capture.options import CaptureOptions
+from daywiki.capture.report import CaptureListener, CaptureReport, Silent, StageError, stage
+from daywiki.compile.spending import CapReached
+from daywiki.models import AnswerAwaited, ModelError
+from daywiki.transcripts.reader import Transcript
+from daywiki.wiki.adoption import open_ledger
+from daywiki.wiki.appending import log_id_of
+from daywiki.wiki.wiki import Wiki
+
+
+def capture_conversations(
+    wiki: Wiki, options: CaptureOptions | None = None, listener: CaptureListener | None = None
+) -> CaptureReport:
+    """Logs the turns that are new. The report says so if a cap, an agent or a model stopped it."""
+    options = options or CaptureOptions()
+    with Archive(wiki).lock(wait_seconds(options)):
+        wiki.refresh()
+        return _Run(wiki, options, listener or Silent()).run()
+
+
+def unfinished(
+    intake: Intake,
+    options: CaptureOptions,
+    report: CaptureReport,
+    listener: CaptureListener,
+    *,
+    dry_run: bool = False,
+) -> list[Conversation]:
+    """The oldest first, and an original before its forks. All are archived before any is sent."""
+    found: dict[str, Conversation] = {}
+    paths = intake.paths()
+    for number, path in enumerate(paths):
+        listener.progress("Archiving", number, len(paths))
+        try:
+            if conversation := intake.take(path, dry_run=dry_run):
+                found[conversation.id] = conversation
+        except StageError as error:
+            if error.stage != "reading":
+                raise
+            report.problems.append(str(error))
+    if not options.transcripts:
+        found = {each.id: each for each in intake.left_in_archive()} | found
+    wanted = (each for each in found.values() if not each.finished)
+    return sorted(wanted, key=lambda each: (each.first_at, each.last_at))
+
+
+class _Run:
+    def __init__(self, wiki: Wiki, options: CaptureOptions, listener: CaptureListener) -> None:
+        self._wiki, self._options, self._listener = wiki, options, listener
+        self._archive, self._report = Archive(wiki), CaptureReport()
+        ledger = open_ledger(wiki)
+        self._intake = Intake(wiki, ledger, options, self._report)
+        self._distiller = Distiller(wiki, ledger, options, listener)
+
+    def run(self) -> CaptureReport:
+        report = self._report
+        conversations = unfinished(self._intake, self._options, report, self._listener)
+        for number, conversation in enumerate(conversations):
+            label = f"{conversation.project} {conversation.id[:8]}"
+            self._listener.progress(label, number, len(conversations))
+            if not self._try(conversation):
+                report.remaining += [later.source for later in conversations[number + 1 :]]
+                break
+        spending = self._distiller.spending
+        report.requests, report.cost_usd = spending.requests, spending.cost_usd
+        return report
+
+    def _try(self, conversation: Conversation) -> bool:
+        """Whether to go on. One conversation that a model fails on must not hold up the rest."""
+        report = self._report
+        goes_on = False
+        try:
+            self._capture(conversation)
+            return True
+        except CapReached as stop:
+            report.stopped, report.message = "cap", str(stop)
+        except AnswerAwaited as stop:
+            report.stopped, report.message = "answer", str(stop)
+        except StageError as error:
+            cause = error.__cause__
+            was_answered = isinstance(cause, ModelError) and bool(cause.cost_usd)
+            goes_on = (was_answered and not report.stopped) or error.stage == "reading"
+            report.stopped, report.message = "error", str(error)
+        report.remaining.append(conversation.source)
+        return goes_on
+
+    def _capture(self, conversation: Conversation) -> None:
+        transcript = Transcript(self._archive.transcript(conversation.id))
+        chunks = self._distiller.planner.plan(conversation, transcript, for_log=True).chunks
+        self._distiller.record_costs(conversation)
+        since = self._options.since or datetime.date.min
+        by_day = {day: list(group) for day, group in groupby(chunks, lambda chunk: chunk.day)}
+        kept = {part.day for part in conversation.parts if not conversation.entry_of(part.first)}
+        days = sorted(kept.union(by_day))
+        self._report.sessions += any(day >= since for day in days)
+        for day in (day for day in days if day >= since):
+            for chunk in by_day.get(day, []):
+                continues = chunk is not by_day[day][-1]
+                part = self._distiller.distil(conversation, chunk, continues=continues)
+                self._report.rejected += part.rejected
+            self._log(conversation, day)
+        with stage("writing"):
+            renew_memories(self._archive, conversation)
+            conversation.finished = all(day >= since for day in days)
+            self._archive.save(conversation)
+
+    def _log(self, conversation: Conversation, day: datetime.date) -> None:
+        parts = conversation.unlogged(day)
+        if not parts:
+            return
+        with self._distiller.writing():
+            if lines := entry_lines(conversation, parts):
+                append_entry(self._wiki, day, lines)
+                self._report.entries += 1
+                self._report.logs = sorted({*self._report.logs, f"{log_id_of(day)}.md"})
+            conversation.logged.append((parts[0].first, max(part.last for part in parts)))
+            self._archive.save(conversation)

@@ -1,0 +1,108 @@
+"""A conversation as a model is shown it."""
+
+import datetime
+import re
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from daywiki.transcripts.events import TYPED_BY_A_PERSON, Event, Kind, local_time
+from daywiki.transcripts.reader import Transcript
+from daywiki.wiki.provenance import Basis
+from daywiki.wiki.text import digest, printable
+
+_SHOWN: set[Kind] = {*TYPED_BY_A_PERSON, "output", "reply", "call", "result", "report"}
+_SUBAGENT_TOOLS = {"Task", "Agent"}
+_INJECTED = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)|\x1b\[[\d;]*[A-Za-z]", re.S)
+_TYPED_IN_A_RESULT = re.compile(r"The user doesn't want to|User has (answered|approved)")
+_COMMAND = re.compile(
+    r"""(?:^|[;&|(]|\brun |-m )\s*["']?(?:[^\s;&|]*[/\\])?daywiki(?:\.exe)?["']? """, re.M
+)
+
+
+class Turn(Struct, frozen=True):
+    ix: int
+    key: str
+    kind: Kind
+    by: Basis
+    text: str
+    at: datetime.datetime
+    """Local. It never runs backwards."""
+    tool: str = ""
+    is_error: bool = False
+
+
+class Filtered(NamedTuple):
+    """A tool result that is shown as a marker."""
+
+    ix: int
+    tool: str
+    size: int
+    why: str
+
+
+class Turns(NamedTuple):
+    turns: list[Turn]
+    filtered: list[Filtered]
+
+
+def key_of(event: Event) -> str:
+    return digest(event.id or f"{event.at} {event.ix}")[:12]
+
+
+def read_turns(transcript: Transcript, largest_result_bytes: int, wiki_root: str) -> Turns:
+    """Without thinking, injected context and the summaries of compactions."""
+    result, echoing = Turns([], []), set[str]()
+    at = local_time(transcript.facts.first_at) or _changed_at(transcript)
+    for event in transcript.conversation():
+        is_interruption = event.kind == "notice" and event.text.startswith("[Request interrupted")
+        if event.kind not in _SHOWN and not is_interruption:
+            continue
+        at = max(at, local_time(event.at) or at)
+        text = _arguments(event) if event.kind == "call" else event.text
+        if event.kind == "call" and _is_echo(event, text, wiki_root):
+            echoing.add(event.call_id)
+        size = len(text.encode())
+        why = "the wiki's own text" * (event.call_id in echoing)
+        if event.kind in ("result", "output") and size > largest_result_bytes:
+            why = "too large"
+        if why:
+            text = f"[{size:,} bytes left out: {why}]"
+            result.filtered.append(Filtered(event.ix, event.tool, size, why))
+        text = printable(_INJECTED.sub("", text) if event.kind != "reply" else text).strip()
+        shown = (event.kind, _speaker(event), text, at, event.tool, event.is_error)
+        result.turns.append(Turn(event.ix, key_of(event), *shown))
+    return result
+
+
+def _changed_at(transcript: Transcript) -> datetime.datetime:
+    return datetime.datetime.fromtimestamp(transcript.path.stat().st_mtime).astimezone()
+
+
+def _arguments(call: Event) -> str:
+    """As lines rather than JSON, so that code reads, and is quoted, as it was written."""
+    given: Any = msgspec.json.decode(call.input)
+    fields = given if isinstance(given, dict) else {"input": given}
+    return "\n".join(
+        f"{name}: {value if isinstance(value, str) else msgspec.json.encode(value).decode()}"
+        for name, value in fields.items()
+    )
+
+
+def _is_echo(call: Event, arguments: str, wiki_root: str) -> bool:
+    """What comes out of the wiki must not go into it again as news."""
+    if call.tool.startswith("mcp__"):
+        return "daywiki" in call.tool
+    places = re.findall(r"^(?:file_path|path|command|cmd): (.*)", arguments, re.MULTILINE)
+    own = (".daywiki/", f"{wiki_root}/knowledge", f"{wiki_root}/daily")
+    return any(_COMMAND.search(p) or any(x in p.replace("\\", "/") for x in own) for p in places)
+
+
+def _speaker(event: Event) -> Basis:
+    if event.kind in TYPED_BY_A_PERSON or event.kind == "notice":
+        return "user"
+    if event.kind == "result" and _TYPED_IN_A_RESULT.match(event.text):
+        return "user"
+    is_model = event.kind in ("reply", "call", "report") or event.tool in _SUBAGENT_TOOLS
+    return "assistant" if is_model else "tool"

@@ -1,0 +1,124 @@
+"""`daywiki capture`."""
+
+from typing import Any
+
+import click
+import msgspec
+
+from daywiki.capture.estimate import CaptureEstimate, estimate_capture
+from daywiki.capture.options import CaptureOptions
+from daywiki.capture.report import CaptureReport
+from daywiki.capture.run import capture_conversations
+from daywiki.cli.common import counted, json_option, print_json, say
+from daywiki.cli.compiling import compile_summary, compile_with_bar, say_compile_stopped
+from daywiki.cli.days import day_option
+from daywiki.cli.model_flags import (
+    EXIT_STATUS,
+    estimated_cost,
+    model_flags,
+    paid_for,
+    say_why_stopped,
+)
+from daywiki.cli.progress import progress_bar
+from daywiki.cli.starting import existing_or_new_wiki
+from daywiki.compile.report import CompileReport
+from daywiki.compile.work import CompileOptions
+from daywiki.wiki.text import printable
+from daywiki.wiki.wiki import Wiki
+
+
+@click.command("capture")
+@click.argument("transcripts", metavar="[TRANSCRIPT]...", nargs=-1)
+@day_option("--since", help="From this day on.")
+@click.option("--project", default="", metavar="NAME", help="Only this project, or folder.")
+@click.option("--compile", "then_compile", is_flag=True, help="Compile too, within the same cap.")
+@click.option("--dry-run", is_flag=True, help="List them and estimate the cost. No request.")
+@click.option("--instructions", default="", metavar="TEXT", help="What to pay attention to.")
+@model_flags
+@click.option("--background", is_flag=True, help="For unattended runs: keep to the daily cap too.")
+@json_option
+def capture_command(then_compile: bool, dry_run: bool, as_json: bool, **flags: Any) -> None:
+    """Turn conversations into log entries.
+
+    A TRANSCRIPT is a file, a folder of them, or an id. With none, all that is new in Claude Code
+    and Codex is captured. If there is no wiki yet, one is made.
+
+    Example: daywiki capture --since 30d --compile
+    """
+    options = CaptureOptions(**flags)
+    with existing_or_new_wiki(dry_run=dry_run) as wiki:
+        if dry_run:
+            _show_estimate(estimate_capture(wiki, options), as_json)
+            return
+        with progress_bar() as bar:
+            report = capture_conversations(wiki, options, bar)
+        compiled = _compile(wiki, options, report) if then_compile and not report.stopped else None
+    _show_report(report, compiled, as_json)
+    stopped = compiled.stopped if compiled else report.stopped
+    click.get_current_context().exit(EXIT_STATUS[stopped] or int(bool(report.problems)))
+
+
+def _compile(wiki: Wiki, options: CaptureOptions, captured: CaptureReport) -> CompileReport:
+    caps = options.over(wiki.settings).compile
+    rest = CompileOptions(
+        backend=options.backend,
+        model=options.model,
+        base_url=options.base_url,
+        max_cost=max(0, round(caps.max_cost - (captured.cost_usd or 0), 4)),
+        max_requests=options.max_requests,
+        background=options.background,
+    )
+    return compile_with_bar(wiki, rest)
+
+
+def _show_estimate(estimate: CaptureEstimate, as_json: bool) -> None:
+    for problem in estimate.problems:
+        say(f"Error: {printable(problem)}")
+    if as_json:
+        report = CaptureReport(len(estimate.conversations), estimate.entries)
+        report.excluded, report.problems = estimate.excluded, estimate.problems
+        estimated = {
+            "conversations": estimate.conversations,
+            "estimated_requests": estimate.requests,
+            "estimated_cost_usd": estimate.cost_usd,
+        }
+        print_json(msgspec.structs.asdict(report) | estimated)
+    elif estimate.conversations:
+        for each in estimate.conversations:
+            click.echo(f"{each.days[0]}  {each.id[:8]}  {each.tokens:>9,} tokens  {each.project}")
+        work = counted(len(estimate.conversations), "conversation")
+        click.echo(f"Estimate: {work} {estimated_cost(estimate.requests, estimate.cost_usd)}.")
+    else:
+        click.echo("Nothing is new.")
+    click.get_current_context().exit(int(bool(estimate.problems)))
+
+
+def _show_report(report: CaptureReport, compiled: CompileReport | None, as_json: bool) -> None:
+    if as_json:
+        print_json(msgspec.structs.asdict(report) | {"compile": compiled})
+    else:
+        lines = [*_summary(report), *(compile_summary(compiled) if compiled else [])]
+        if report.entries and not compiled and not report.stopped:
+            lines.append("To turn them into articles, run `daywiki compile`.")
+        for line in lines:
+            click.echo(printable(line))
+    for problem in report.problems:
+        say(f"Error: {printable(problem)}")
+    if compiled:
+        say_compile_stopped(compiled)
+    say_why_stopped(report.stopped, report.message, counted(len(report.remaining), "conversation"))
+
+
+def _summary(report: CaptureReport) -> list[str]:
+    lines = [f"  left out {reason}" for reason in report.rejected[:12]]
+    if report.entries or report.requests or (report.sessions and not report.stopped):
+        work = counted(report.sessions, "conversation") + paid_for(report.requests, report.cost_usd)
+        written = counted(report.entries, "entry", "entries")
+        lines.append(f"Captured {work}: {written} in {counted(len(report.logs), 'log')}.")
+    elif not report.stopped and not report.problems:
+        lines.append("Nothing is new.")
+    if report.excluded:
+        lines.append(f"Passed over {counted(report.excluded, 'excluded conversation')}.")
+    if report.skipped_lines:
+        lines.append(f"Passed over {counted(report.skipped_lines, 'bad or unknown line')}.")
+    return lines

@@ -1,0 +1,61 @@
+"""How a captured entry names its conversation, and each of its points the turns behind it."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+Basis = Literal["user", "tool", "assistant"]
+
+_WORDS: dict[Basis, str] = {
+    "user": "user said",
+    "tool": "tool confirmed",
+    "assistant": "assistant claimed",
+}
+_BASES = {words: basis for basis, words in _WORDS.items()}
+_MARK = re.compile(
+    r"\s\((user\ssaid|tool\sconfirmed|assistant\sclaimed),\sturns?\s(\d+(?:,\s\d+)*)\)\s*$"
+)
+_ORIGIN = re.compile(
+    r"\*\*Project:\*\*\s(.+)\s·\s\*\*Conversation:\*\*\s`([\w.-]+)`,\sturns\s(\d+)[–-](\d+)", re.S
+)
+
+
+class Origin(Struct, frozen=True, array_like=True):
+    """The stretch of a conversation that an entry was made from. Both turns are included."""
+
+    conversation: str
+    first: int
+    last: int
+
+
+class Mark(NamedTuple):
+    basis: Basis
+    turns: list[int]
+
+
+def origin_line(project_markdown: str, origin: Origin) -> str:
+    turns = f"turns {origin.first}–{origin.last}"
+    return f"**Project:** {project_markdown} · **Conversation:** `{origin.conversation}`, {turns}"
+
+
+def read_origin(paragraph: str) -> tuple[str, Origin] | None:
+    """The project, as Markdown, and the origin, if the paragraph is such a line and no more."""
+    found = _ORIGIN.fullmatch(paragraph)
+    return (found[1], Origin(found[2], int(found[3]), int(found[4]))) if found else None
+
+
+def marked(text: str, basis: Basis, turns: Sequence[int]) -> str:
+    numbers = ", ".join(map(str, turns))
+    return f"{text} ({_WORDS[basis]}, turn{'s' * (len(turns) > 1)} {numbers})"
+
+
+def mark_of(passage: str) -> Mark | None:
+    if not (found := _MARK.search(passage)):
+        return None
+    return Mark(_BASES[" ".join(found[1].split())], [int(turn) for turn in found[2].split(",")])
+
+
+def without_mark(passage: str) -> str:
+    return _MARK.sub("", passage)
