@@ -35,6 +35,7 @@ _CUES: dict[Section, re.Pattern[str]] = {
         r"|the (?:issue|problem|bug|cause|reason) (?:is|was)|(?:doesn't|does not) support)\b"
     ),
 }
+_FAILED = re.compile(r"(?i)(?<!\b0 )(?<!\bno )\b(?:fail(?:ed|ures?)|errors?)\b")
 _CHECK = re.compile(r"^command: .*\b(?:pytest|test|tests|mypy|tsc|lint|build)\b", re.M)
 
 
@@ -139,5 +140,7 @@ def _moments(turns: Sequence[Turn]) -> Iterator[Moment]:
         elif (
             turn.kind == "result" and before.kind == "call" and (ran := _CHECK.search(before.text))
         ):
+            if _FAILED.search(turn.text):  # a pipe hides the exit status
+                continue
             command = before.text[ran.start() :].partition("\n")[0].removeprefix("command: ")
             yield Moment("verification", shorten(command, 200), [before.ix, turn.ix])
