@@ -49,6 +49,8 @@ class Listing(Struct):
     sessions: list[SessionInfo]
     unread: list[str]
     """Why files were left out."""
+    more: bool = False
+    """The limit left some out."""
 
 
 def session_info(session: Session) -> SessionInfo:
@@ -68,12 +70,14 @@ def list_sessions(
     folder = os.path.abspath(project) if project else None  # noqa: PTH100 - links stay unresolved
     for transcript in map(Transcript, _newest_first(wiki)):
         try:
-            if not folder or PurePath(transcript.opening.cwd).is_relative_to(folder):
-                listing.sessions.append(_info(transcript, subagents))
+            if folder and not PurePath(transcript.opening.cwd).is_relative_to(folder):
+                continue
+            if len(listing.sessions) == limit:
+                listing.more = True
+                break
+            listing.sessions.append(_info(transcript, subagents))
         except DaywikiError as error:
             listing.unread.append(str(error))
-        if len(listing.sessions) == limit:
-            break
     return listing
 
 

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from daywiki.errors import DaywikiError
 from daywiki.transcripts.finding import NoTranscript, archived_transcripts, find_transcript
 from daywiki.transcripts.reader import Transcript
 from daywiki.wiki.finding import find_wiki
@@ -20,6 +21,12 @@ def open_session(session: Session, wiki: Path | None = None) -> Transcript:
         return Transcript(find_transcript(session))
     except NoTranscript:
         return Transcript(find_transcript(session, archived(wiki)))
+
+
+def check_index(transcript: Transcript, ix: int) -> None:
+    if not 0 <= ix < (lines := transcript.facts.lines):
+        held = f"Its indexes run from 0 to {lines - 1}." if lines else "It is empty."
+        raise DaywikiError(f"{transcript.path} has no index {ix}. {held}")
 
 
 def archived(wiki: Path | None = None) -> list[Path]:

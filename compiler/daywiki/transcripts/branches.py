@@ -33,6 +33,9 @@ class Branches:
         if parent := self._nodes[uuid][1]:
             self._prompts[parent].append(uuid)
 
+    def restarts(self) -> set[int]:
+        return {self._nodes[uuid][0] for prompts in self._prompts.values() for uuid in prompts[1:]}
+
     def rewound(self) -> set[int]:
         """The lines of each branch that had ended when a later prompt took its place.
 

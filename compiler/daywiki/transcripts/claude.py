@@ -24,6 +24,8 @@ from daywiki.wiki.text import digest
 _SILENT = {"progress", "attachment", "system", "last-prompt", "pr-link", "permission-mode"}
 _TITLES = {"summary": 1, "ai-title": 2, "custom-title": 3}
 _UNNAMED_AGENT = "sidechain"
+_AFTER_EDITS = {f"PostToolUse:{tool}" for tool in ("Edit", "MultiEdit", "Write")}
+_BUILT_IN_HOOK = msgspec.Raw(b'"callback"')
 _SKIMMED_BYTES = 500
 _SPILLED = f'"{SPILLED}'.encode()
 
@@ -51,6 +53,9 @@ class ClaudeReader:
     def rewound(self) -> set[int]:
         return self._branches.rewound()
 
+    def restarts(self) -> set[int]:
+        return self._branches.restarts()
+
     def events_of(self, ix: int, record: Record) -> list[Event]:
         """Give it every record in order. An interjection may come with a later record."""
         if record.uuid:
@@ -58,10 +63,10 @@ class ClaudeReader:
         if record.timestamp:
             self._facts.see_time(record.timestamp)
         if record.type == "progress":
-            data = record.data
-            return self._nested(ix, data) if data and data.type == "agent_progress" else []
+            return self._progress(ix, record, record.data) if record.data else []
         self._note(record)
         if record.message is None:
+            self._note_hook(record)
             return self._other(ix, record)
         agent = record.agent_id or _UNNAMED_AGENT if record.is_sidechain else ""
         events = self._queue.release() if self._queue.removed else []
@@ -77,7 +82,17 @@ class ClaudeReader:
             facts.version = record.version or facts.version
         facts.session_id = record.session_id or facts.session_id
 
-    def _nested(self, ix: int, progress: Progress) -> list[Event]:
+    def _note_hook(self, record: Record) -> None:
+        if record.attachment and record.attachment.hook_name in _AFTER_EDITS:
+            self._facts.hooked.add(record.attachment.tool_use_id or "")
+        elif record.tool_use_id and any(name in text_in(record.content) for name in _AFTER_EDITS):
+            self._facts.hooked.add(record.tool_use_id)
+
+    def _progress(self, ix: int, record: Record, progress: Progress) -> list[Event]:
+        if progress.hook_name in _AFTER_EDITS and progress.command != _BUILT_IN_HOOK:
+            self._facts.hooked.add(record.tool_use_id or "")
+        if progress.type != "agent_progress":
+            return []
         try:
             inner = RECORDS.decode(progress.message)
         except msgspec.ValidationError:

@@ -40,6 +40,8 @@ class Origin(Struct, gc=False):
 
 class Progress(Struct, rename="camel", gc=False):
     type: str = ""
+    hook_name: str | None = None
+    command: Raw = NO_JSON
     agent_id: str = ""
     message: Raw = NO_JSON
 
@@ -49,6 +51,8 @@ class Attachment(Struct, rename="camel", gc=False):
     prompt: Raw = NO_JSON
     command_mode: str | None = None
     filename: str | None = None
+    hook_name: str | None = None
+    tool_use_id: str | None = msgspec.field(default=None, name="toolUseID")
     origin: Origin | None = None
     is_meta: bool | None = None
 
@@ -84,6 +88,7 @@ class Record(Struct, rename="camel", gc=False):
     leaf_uuid: str | None = None
     custom_title: str | None = None
     ai_title: str | None = None
+    tool_use_id: str | None = msgspec.field(default=None, name="toolUseID")
 
 
 RECORDS = msgspec.json.Decoder(Record)

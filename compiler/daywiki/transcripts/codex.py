@@ -91,6 +91,7 @@ class CodexReader:
         self._counted = _Tokens()
         self._rounds: list[int] = []
         self._rewound: set[int] = set()
+        self._restarts: set[int] = set()
 
     def read(self, path: Path) -> Iterator[Event]:
         for ix, _, record in decode_lines(path, _RECORDS, self._facts):
@@ -103,6 +104,9 @@ class CodexReader:
 
     def rewound(self) -> set[int]:
         return self._rewound
+
+    def restarts(self) -> set[int]:
+        return self._restarts
 
     def _event(self, ix: int, record: _Record) -> Event | None:
         payload = record.payload
@@ -135,6 +139,7 @@ class CodexReader:
             self._count(ix, payload.info.total_token_usage)
         elif payload.type == "thread_rolled_back" and payload.num_turns > 0 and self._rounds:
             self._rewound.update(range(self._rounds[-payload.num_turns :][0], ix))
+            self._restarts.add(ix)
             del self._rounds[-payload.num_turns :]
         elif payload.type == "turn_aborted":
             return Event("notice", ix, "", record.timestamp, "[Request interrupted by user]")

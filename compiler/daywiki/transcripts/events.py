@@ -92,6 +92,8 @@ class Facts(Struct):
     """Records that were passed over, by type."""
     usage: dict[str, Usage] = field(default_factory=dict)
     """By the id of the reply. Rewound replies count, since they were paid for."""
+    hooked: set[str] = field(default_factory=set)
+    """The edits and writes after which a hook ran, such as a formatter, by the id of the call."""
 
     def see_time(self, at: str) -> None:
         if at > self.last_at:

@@ -103,6 +103,11 @@ class Transcript:
         """The lines that were taken back. Reads the file as `facts` does."""
         return self._read()[1].rewound()
 
+    @property
+    def restarts(self) -> set[int]:
+        """The lines at which the conversation went on from an earlier turn."""
+        return self._read()[1].restarts()
+
     def _read(self) -> tuple[Facts, ClaudeReader | CodexReader]:
         if self._whole is None:
             deque(self.events(skim=True), maxlen=0)

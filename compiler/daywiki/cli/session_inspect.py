@@ -1,0 +1,132 @@
+"""`daywiki session list`, `info`, `analyze` and `brief`."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from daywiki.cli.common import json_option, named_folder, print_json, say
+from daywiki.errors import DaywikiError
+from daywiki.sessions import report
+from daywiki.sessions.analysis import analyze_session
+from daywiki.sessions.folders import analyze_folder
+from daywiki.sessions.info import list_sessions, session_info
+from daywiki.sessions.locate import open_session
+from daywiki.transcripts.reader import Transcript
+from daywiki.wiki.text import printable
+
+
+def named_session(name: str) -> Transcript:
+    return open_session(name, named_folder())
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        click.echo(printable(line))
+
+
+def warn_of_unread(reasons: list[str]) -> None:
+    for reason in reasons:
+        say(f"Warning: {printable(reason)}")
+
+
+def _warn_of_bad_lines(transcript: Transcript) -> None:
+    if count := transcript.facts.bad_lines:
+        warn_of_unread([f"{transcript.path}: passed over {count} of its lines, which are no JSON."])
+
+
+@click.command("list")
+@click.option(
+    "--limit", type=click.IntRange(0), default=20, metavar="N", help="Default: 20. 0 is all."
+)
+@click.option(
+    "--project", type=click.Path(path_type=Path), help="Only those begun in or below this folder."
+)
+@json_option
+def list_command(limit: int, project: Path | None, as_json: bool) -> None:
+    """List the conversations of Claude Code and Codex, the latest first.
+
+    Example: daywiki session list --project .
+    """
+    listing = list_sessions(limit or None, project, named_folder())
+    warn_of_unread(listing.unread)
+    if as_json:
+        print_json(listing)
+    elif not listing.sessions:
+        say("No conversation was found.")
+    else:
+        print_lines(report.list_lines(listing.sessions))
+    if listing.more and not as_json:
+        say("There are more. `--limit 0` lists all.")
+
+
+@click.command("info")
+@click.argument("session")
+@json_option
+def info_command(session: str, as_json: bool) -> None:
+    """Show where and when a conversation ran, how it ended, and its tokens.
+
+    Example: daywiki session info latest
+    """
+    transcript = named_session(session)
+    info = session_info(transcript)
+    _warn_of_bad_lines(transcript)
+    if as_json:
+        print_json(info)
+    else:
+        print_lines(report.info_lines(info))
+
+
+@click.command("analyze")
+@click.argument("session")
+@json_option
+def analyze_command(session: str, as_json: bool) -> None:
+    """Count tokens, calls, files, commands, failures and subagents. Needs no model.
+
+    For a folder, it gives the totals of all the transcripts in it.
+
+    Example: daywiki session analyze latest --json
+    """
+    if _is_folder(session):
+        totals = analyze_folder(session)
+        warn_of_unread(totals.unread)
+        print_json(totals) if as_json else print_lines(report.folder_lines(totals))
+        return
+    transcript = named_session(session)
+    analysis = analyze_session(transcript)
+    _warn_of_bad_lines(transcript)
+    print_json(analysis) if as_json else print_lines(report.analysis_lines(analysis))
+
+
+def _is_folder(name: str) -> bool:
+    """Claude Code keeps a folder that is named by the conversation's id beside its transcript."""
+    is_name = name == "latest" or os.path.isfile(f"{name}.jsonl")  # noqa: PTH113 - never raises
+    return os.path.isdir(name) and not is_name  # noqa: PTH112
+
+
+@click.command("brief")
+@click.argument("session")
+@click.option(
+    "--format", "form", type=click.Choice(["xml", "markdown"]), default="xml", help="Default: xml."
+)
+@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="Write it here.")
+@click.option("--full", is_flag=True, help="Cut no prompt or reply.")
+def brief_command(session: str, form: str, output: Path | None, full: bool) -> None:
+    """Summarize round by round, with an index on each call and reply.
+
+    Example: daywiki session brief latest --format markdown
+    """
+    from daywiki.sessions.brief import brief_session  # the other commands start sooner without
+
+    transcript = named_session(session)
+    if output and output.exists() and output.samefile(transcript.path):
+        raise DaywikiError(f"{output} is the transcript itself. Name another file.")
+    text = brief_session(transcript, "xml" if form == "xml" else "markdown", full=full)
+    _warn_of_bad_lines(transcript)
+    if output:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_bytes(text.encode())
+        say(f"Wrote {output}")
+    else:
+        click.echo(text, nl=False)

@@ -1,0 +1,1 @@
+"""Files as they were at a line of a conversation."""

@@ -1,0 +1,43 @@
+"""What one tool call tells about a file."""
+
+from collections.abc import Callable
+from enum import Enum
+
+from msgspec import Struct
+
+
+class NoText(Enum):
+    UNKNOWN = "not known"
+    ABSENT = "did not exist"
+
+
+UNKNOWN, ABSENT = NoText.UNKNOWN, NoText.ABSENT
+Content = str | NoText
+
+
+class Step(Struct):
+    """The file just before and just after a call."""
+
+    path: str
+    source: str
+    before: Content = UNKNOWN
+    after: Content = UNKNOWN
+    replay: Callable[[str], Content] | None = None
+    """Gives `after`, where only the change is on record."""
+    only_looks: bool = False
+
+
+class Glimpse(Struct):
+    """Too little to rebuild the file from, but enough to refute what was rebuilt."""
+
+    path: str
+    fits: Callable[[Content], bool]
+
+
+def seen(path: str, source: str, content: Content) -> Step:
+    return Step(path, source, content, content, only_looks=True)
+
+
+def refuted(path: str) -> Glimpse:
+    """The file has changed since it was last seen."""
+    return Glimpse(path, lambda _: False)
