@@ -1,18 +1,22 @@
 """Cuts a conversation into what fits in a request."""
 
 import datetime
+import os
 from collections.abc import Callable, Hashable, Iterator, Sequence, Set
 from itertools import groupby
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from daywiki.capture.turns import Turn
+from daywiki.capture.turns import Turn, read_turns
+from daywiki.errors import DaywikiError
 from daywiki.transcripts.events import TYPED_BY_A_PERSON
+from daywiki.transcripts.reader import Transcript
 from daywiki.wiki.settings import CaptureSettings
 
 BYTES_PER_TOKEN = 4
 
+_FEWEST_TOKENS = 100
 _TAG_BYTES = 60
 _OVERLAP_SHARE = 0.1
 _SUBSTANTIAL = {"prompt", "interjection", "reply", "call"}
@@ -36,6 +40,17 @@ class Chunk(Struct, frozen=True):
     @property
     def tokens(self) -> int:
         return sum(map(_size, [*self.overlap, *self.turns])) // BYTES_PER_TOKEN
+
+
+def chunk_transcript(
+    path: str | os.PathLike[str], chunk_tokens: int = 40_000, overlap_messages: int = 2
+) -> list[Chunk]:
+    """A transcript's chunks, for a program of one's own. Their text is not redacted."""
+    if chunk_tokens < _FEWEST_TOKENS:
+        raise DaywikiError(f"A chunk has at least {_FEWEST_TOKENS} tokens.")
+    settings = CaptureSettings(chunk_tokens=chunk_tokens, overlap_messages=overlap_messages)
+    turns = read_turns(Transcript(path), settings.largest_result_kb * 1000).turns
+    return chunk_turns(turns, settings)
 
 
 def chunk_turns(

@@ -17,7 +17,9 @@ _SUBAGENT_TOOLS = {"Task", "Agent"}
 _INJECTED = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)|\x1b\[[\d;]*[A-Za-z]", re.S)
 _TYPED_IN_A_RESULT = re.compile(r"The user doesn't want to|User has (answered|approved)")
 _COMMAND = re.compile(
-    r"""(?:^|[;&|(]|\brun |-m )\s*["']?(?:[^\s;&|]*[/\\])?daywiki(?:\.exe)?["']? """, re.M
+    r"""(?:^|[;&|(]|\brun |python\S* -m |",)\s*
+    (?:["'](?:[^"']*[/\\])?|[^\s;&|]*[/\\])?daywiki(?:\.exe)?["']?[ ]""",
+    re.VERBOSE,
 )
 
 
@@ -51,7 +53,7 @@ def key_of(event: Event) -> str:
     return digest(event.id or f"{event.at} {event.ix}")[:12]
 
 
-def read_turns(transcript: Transcript, largest_result_bytes: int, wiki_root: str) -> Turns:
+def read_turns(transcript: Transcript, largest_result_bytes: int, wiki_root: str = "") -> Turns:
     """Without thinking, injected context and the summaries of compactions."""
     result, echoing = Turns([], []), set[str]()
     at = local_time(transcript.facts.first_at) or _changed_at(transcript)
@@ -95,7 +97,7 @@ def _is_echo(call: Event, arguments: str, wiki_root: str) -> bool:
     if call.tool.startswith("mcp__"):
         return "daywiki" in call.tool
     places = re.findall(r"^(?:file_path|path|command|cmd): (.*)", arguments, re.MULTILINE)
-    own = (".daywiki/", f"{wiki_root}/knowledge", f"{wiki_root}/daily")
+    own = [".daywiki/", *(f"{wiki_root}/{top}" for top in ("knowledge", "daily") if wiki_root)]
     return any(_COMMAND.search(p) or any(x in p.replace("\\", "/") for x in own) for p in places)
 
 

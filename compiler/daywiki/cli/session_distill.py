@@ -10,6 +10,8 @@ from daywiki.cli.common import counted, json_option, print_json, say
 from daywiki.cli.model_flags import EXIT_STATUS, estimated_cost, model_flags, paid_for
 from daywiki.cli.progress import progress_bar
 from daywiki.cli.starting import existing_or_new_wiki
+from daywiki.sessions.distill import artifact_bytes, distill_session
+from daywiki.sessions.locate import open_session
 from daywiki.wiki.text import printable
 
 
@@ -72,3 +74,38 @@ def _done(result: Compression) -> list[str]:
         f"Compression ratio: {result.compression_ratio:.2%} "
         f"({result.original_bytes:,} bytes to {result.memory_bytes:,})",
     ]
+
+
+@click.command("distill")
+@click.argument("session")
+@click.option(
+    "--output",
+    "file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="A file that gets the artifact too.",
+)
+@click.option("--instructions", default="", metavar="TEXT", help="What to pay attention to.")
+@model_flags
+@json_option
+def distill_command(session: str, file: Path | None, as_json: bool, **flags: Any) -> None:
+    """Save a conversation's figures and narrative as artifact.json.
+
+    A conversation that was captured costs nothing more. --json prints the artifact.
+
+    Example: daywiki session distill latest --backend offline
+    """
+    with existing_or_new_wiki() as wiki, progress_bar() as bar:
+        if file and file.exists() and file.samefile(open_session(session, wiki.root).path):
+            raise click.BadParameter("is the transcript itself", param_hint="--output")
+        result = distill_session(wiki, session, CompressOptions(**flags), bar)
+    if file and result.artifact:
+        file.write_bytes(artifact_bytes(result.artifact))
+    if as_json:
+        print_json(result.artifact or result)
+    elif result.artifact:
+        click.echo(printable(result.artifact.narrative.summary))
+        click.echo(f"Staged in {result.workspace}")
+        click.echo(f"Saved {file or result.path}{paid_for(result.requests, result.cost_usd)}")
+    if result.stopped:
+        say(result.message)
+    click.get_current_context().exit(EXIT_STATUS[result.stopped])

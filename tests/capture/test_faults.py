@@ -1,0 +1,94 @@
+import itertools
+import os
+import re
+import shutil
+
+import pytest
+
+from tests.capture.capturing import logs
+from tests.loopback import LoopbackModel, Reply
+from tests.story import Story
+from tests.talk import Talk
+
+
+class Killed(BaseException):
+    pass
+
+
+def noting_prompts(request):
+    turns = request.text.partition("# The turns to take")[2]
+    asked = re.findall(r'<turn n="(\d+)" by="user">\n(\S+)', turns)
+    cited = [{"turns": [int(ix)], "quote": word, "text": word} for ix, word in asked]
+    return Reply(data={"points": [{"section": "decision"} | each for each in cited]}, cost=0.5)
+
+
+def served(model):
+    return "capture", "--backend", "openai", "--base-url", f"{model.url}/v1", "--model", "m"
+
+
+@pytest.fixture
+def two_chunks(claude_home, story, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "dummy")
+    story.write("daywiki.toml", "[capture]\nchunk_tokens = 1000\n[model]\nretries = 0")
+    Talk().round("alpha " + "a " * 1500, "Yes").round("beta " + "b " * 1500, "Yes").save(
+        claude_home
+    )
+
+
+@pytest.mark.usefixtures("two_chunks")
+@pytest.mark.parametrize("fault", [Killed(), OSError(28, "No space left on device")], ids=repr)
+def test_a_fault_after_any_write_loses_and_doubles_nothing(story, monkeypatch, fault):
+    replace = os.replace
+    with LoopbackModel(noting_prompts) as model:
+        for stop_at in itertools.count(1):
+            copy, writes = Story(story.root.parent / str(stop_at)), itertools.count(1)
+            shutil.copy(story.root / "daywiki.toml", copy.root)
+            model.requests.clear()
+
+            def failing(*paths, writes=writes, stop_at=stop_at):
+                replace(*paths)
+                if next(writes) == stop_at:
+                    raise fault
+
+            with monkeypatch.context() as patch:
+                patch.setattr(os, "replace", failing)
+                try:
+                    if not copy.run(*served(model), status=(0, 1)).exit_code:
+                        break
+                except Killed:
+                    pass
+            copy.run(*served(model))
+            assert (logs(copy).count("- alpha"), logs(copy).count("- beta")) == (1, 1)
+            assert (len(model.requests), copy.json("status")["cost_usd"]) == (2, 1)
+            assert copy.read(".daywiki-archive/index.jsonl").count('"decision"') == 2
+    assert stop_at > 10
+
+
+@pytest.mark.usefixtures("two_chunks")
+def test_a_cap_stops_between_chunks_and_the_daily_one_holds_across_runs(story):
+    story.write("daywiki.toml", story.read("daywiki.toml") + "\n[compile]\nmax_cost_per_day = 0.4")
+    with LoopbackModel(noting_prompts) as model:
+        for _ in range(2):
+            assert story.json(*served(model), "--background", status=3)["stopped"] == "cap"
+        assert (len(model.requests), logs(story)) == (1, "")
+        assert story.json(*served(model))["entries"] == 1
+        assert len(model.requests) == 2
+
+
+@pytest.mark.usefixtures("two_chunks")
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Reply("You've hit your limit · resets 3pm"),
+        Reply(data={"context": "You've hit your limit · resets 3pm"}),
+        Reply("Invalid key", status=401),
+        Reply(data={"points": []}, stop="cut_off"),
+    ],
+)
+def test_a_failed_request_logs_nothing_and_is_tried_again(story, reply):
+    with LoopbackModel(lambda _: reply) as model:
+        report = story.json(*served(model), status=1)
+    assert report["message"].startswith("While compressing")
+    assert (len(report["remaining"]), len(model.requests), logs(story)) == (1, 1, "")
+    with LoopbackModel(noting_prompts) as model:
+        assert story.json(*served(model))["entries"] == 1
