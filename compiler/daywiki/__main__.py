@@ -1,3 +1,47 @@
-from daywiki.cli import main
+"""The console script. A hook is run before Click is imported, which alone would take too long."""
 
-main()
+import gc
+import os
+import sys
+
+_HOOKS = ("session-start", "session-end", "pre-compact")
+
+
+def main() -> None:
+    match sys.argv[1:]:
+        case ["hook", event] if event in _HOOKS:
+            _hook(event)
+        case ["--wiki", folder, "hook", event] if event in _HOOKS:
+            _hook(event, folder)
+        case [option, "hook", event] if event in _HOOKS and option.startswith("--wiki="):
+            _hook(event, option.removeprefix("--wiki="))
+        case ["--installed", "hook", event] if event in _HOOKS:
+            _hook(event, installed=True)
+        case ["--installed", *arguments]:
+            from daywiki.capture.hooks.routing import installed_wiki
+
+            sys.argv[1:] = ["--wiki", os.fspath(installed_wiki()), *arguments]
+            _command()
+        case _:
+            _command()
+
+
+def _hook(event: str, folder: str = "", *, installed: bool = False) -> None:
+    if sys.getfilesystemencoding() != "utf-8":  # Claude Code's paths are UTF-8 under any locale
+        again = [sys.executable, "-X", "utf8", "-P", "-m", "daywiki", *sys.argv[1:]]
+        os.execv(sys.executable, again)
+    gc.disable()
+    from daywiki.capture.hooks.answer import run_hook
+
+    run_hook(event, folder, installed=installed)
+    gc.freeze()  # spares the collection at exit
+
+
+def _command() -> None:
+    from daywiki import cli
+
+    cli.main()
+
+
+if __name__ == "__main__":
+    main()

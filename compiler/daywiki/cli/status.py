@@ -1,5 +1,7 @@
 import click
+from msgspec.structs import asdict
 
+from daywiki.capture.hooks.status import capture_status
 from daywiki.cli.common import counted, json_option, open_wiki, print_json, warn
 from daywiki.compile.status import wiki_status
 
@@ -9,18 +11,22 @@ _LOGS_SHOWN = 10
 @click.command("status")
 @json_option
 def status_command(as_json: bool) -> None:
-    """Show what is compiled and what is pending.
+    """Show what is compiled, what is pending, and what waits to be captured.
 
     Example: daywiki status --json
     """
     wiki = open_wiki()
-    status = wiki_status(wiki)
+    status, capture = wiki_status(wiki), capture_status(wiki)
     warn(wiki.problems())
     if as_json:
-        print_json(status)
+        print_json(asdict(status) | {"queued": capture.queued, "trouble": capture.trouble})
         return
     click.echo(f"{wiki.root}: {counted(status.logs, 'log')}, {counted(status.articles, 'article')}")
     click.echo(f"Spent:   ${status.cost_usd:.2f}")
+    if capture.queued:
+        click.echo(f"Queued:  {counted(capture.queued, 'conversation')}")
+    if capture.trouble:
+        click.echo(f"Stuck:   {capture.trouble}")
     if status.drafted:
         click.echo(f"Drafted: {counted(status.drafted, 'entry', 'entries')}, waiting for a model")
     click.echo(f"Pending: {counted(status.pending, 'entry', 'entries')}")

@@ -1,5 +1,6 @@
 """What a compile is asked to do, and the jobs that this comes to."""
 
+import datetime
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,6 +25,8 @@ class CompileOptions(ModelOptions):
     all: bool = False
     file: str | os.PathLike[str] | None = None
     background: bool = False
+    until: datetime.date | None = None
+    """Later logs stay pending."""
 
 
 def jobs_for(wiki: Wiki, ledger: Ledger, options: CompileOptions, passage_bytes: int) -> list[Job]:
@@ -78,7 +81,8 @@ def _still_to_do(job: Job, wiki: Wiki, ledger: Ledger) -> Job | None:
 
 def chosen_logs(wiki: Wiki, options: CompileOptions) -> list[LogHead]:
     if options.file is None:
-        return list(wiki.log_heads.values())
+        last = options.until or datetime.date.max
+        return [log for log in wiki.log_heads.values() if (log.date or last) <= last]
     log = wiki.named_log(os.fspath(options.file))
     if log.date is None:
         raise DaywikiError(f"{log.path}: {log.problems[-1]}")

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from daywiki.errors import DaywikiError, Problem
 from daywiki.wiki.cache import ParsedFiles, stamp
+from daywiki.wiki.finding import find_wiki, is_wiki
 from daywiki.wiki.resolver import Resolver
-from daywiki.wiki.settings import SETTINGS_FILE, Settings, read_settings
+from daywiki.wiki.settings import Settings, read_settings
 from daywiki.wiki.text import decode
 from daywiki.wiki.values import Article, Head, Log, LogHead, article_path
 from daywiki.wiki.writer import Writer, bytes_of
@@ -37,22 +38,16 @@ class Wiki:
 
     def __init__(self, root: str | os.PathLike[str]) -> None:
         self.root = Path(root).expanduser().resolve()
-        if not any((self.root / name).exists() for name in (SETTINGS_FILE, "daily", "knowledge")):
+        if not is_wiki(self.root):
             raise DaywikiError(f"{self.root} is no wiki. Run `daywiki init` there to make it one.")
         self.writer = Writer(self.root)
         self.writer.recover()
 
     @classmethod
     def find(cls) -> Self:
-        """The wiki in `DAYWIKI_DIR`, else the nearest at or above here, else `~/daywiki`."""
-        if named := os.environ.get("DAYWIKI_DIR"):
-            return cls(named)
-        here = Path.cwd()
-        for folder in (here, *here.parents, Path.home() / "daywiki"):
-            has_logs = (folder / "daily").is_dir()
-            is_clearly_wiki = has_logs and (folder == here or (folder / "knowledge").is_dir())
-            if is_clearly_wiki or (folder / SETTINGS_FILE).is_file():
-                return cls(folder)
+        """The wiki in `DAYWIKI_DIR`, else the nearest at or above here, else the person's own."""
+        if folder := find_wiki():
+            return cls(folder)
         raise DaywikiError(
             "There is no wiki here or above. Run `daywiki init`, or name one with --wiki."
         )

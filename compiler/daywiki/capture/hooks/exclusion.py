@@ -1,0 +1,31 @@
+"""The one setting that hooks need, read without the libraries that check the others."""
+
+import tomllib
+from collections.abc import Collection
+from pathlib import Path
+
+import webencodings
+
+from daywiki.errors import DaywikiError
+from daywiki.wiki.finding import SETTINGS_FILE
+
+
+def excluded_folders(root: Path, known_settings: Collection[str]) -> list[str]:
+    """A name outside `known_settings`, if there are any, is an error: it may be a misspelt one."""
+    path = root / SETTINGS_FILE
+    try:
+        groups = tomllib.loads(webencodings.decode(path.read_bytes(), "utf-8")[0])
+    except FileNotFoundError:
+        return []
+    except (OSError, ValueError) as error:
+        raise DaywikiError(f"{path}: {error}") from error
+    for group, table in groups.items():
+        if not isinstance(table, dict):
+            raise DaywikiError(f"{path}: `{group}` must stand below a heading such as [capture].")
+        for name in (f"{group}.{key}" for key in table):
+            if known_settings and name not in known_settings:
+                raise DaywikiError(f"{path}: there is no setting `{name}`.")
+    folders = groups.get("capture", {}).get("exclude", [])
+    if not isinstance(folders, list) or not all(isinstance(name, str) for name in folders):
+        raise DaywikiError(f'{path}: `capture.exclude` must be a list, such as ["~/secret"].')
+    return folders

@@ -1,0 +1,39 @@
+"""Conversations that wait to be captured: one file for each job, so that hooks need no lock."""
+
+import json
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from daywiki.capture.hooks.state import state_folder, state_path, write_whole
+
+_QUEUE = "queue"
+
+
+class Job(NamedTuple):
+    transcript: str
+    at: float
+    instructions: str = ""
+    """As they were typed, and so kept only until the conversation is archived."""
+    archived: bool = False
+
+
+def enqueue(root: Path, transcript: Path, instructions: str = "") -> None:
+    file = state_folder(root, _QUEUE) / f"{time.time_ns():020}-{os.urandom(4).hex()}.json"
+    rewrite(file, Job(str(transcript), time.time(), instructions))
+
+
+def rewrite(file: Path, job: Job) -> None:
+    write_whole(file, json.dumps(job._asdict()).encode())
+
+
+def queued_jobs(root: Path) -> dict[Path, Job]:
+    """By their files, oldest first. A file that holds no job is passed over."""
+    jobs = {}
+    for file in sorted(state_path(root, _QUEUE).glob("*.json")):
+        with suppress(FileNotFoundError, ValueError, LookupError, TypeError):
+            fields = json.loads(file.read_bytes())
+            jobs[file] = Job(*(fields[name] for name in Job._fields))
+    return jobs

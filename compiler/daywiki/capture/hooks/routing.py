@@ -1,0 +1,28 @@
+"""Which wiki a conversation belongs to."""
+
+import os
+from pathlib import Path
+
+from daywiki.capture.repository import repository_of
+from daywiki.wiki.finding import find_wiki, installation_for, installations, own_wiki
+
+
+def installed_wiki() -> Path:
+    """What `daywiki --installed` works on."""
+    return own_wiki(with_repositories([os.fspath(Path.cwd())]))
+
+
+def wiki_for(folders: list[str], named: str, *, installed: bool) -> Path:
+    """The user's hook gives way to a project that was installed with a wiki of its own."""
+    if not named:
+        found = None if installed else find_wiki()
+        return (found or own_wiki(with_repositories(folders))).resolve()
+    root, known = Path(named).expanduser().resolve(), installations()
+    is_users = any(not item.project and Path(item.wiki) == root for item in known)
+    nearest = installation_for(with_repositories(folders), known) if is_users else None
+    return Path(nearest.wiki) if nearest else root
+
+
+def with_repositories(folders: list[str]) -> list[str]:
+    """A worktree belongs to its project, wherever it lies."""
+    return [place for f in folders if f for place in (f, repository_of(f).root)]

@@ -1,0 +1,74 @@
+"""The files in `.daywiki/` through which hooks and the worker speak to each other."""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+_TROUBLE = "trouble.txt"
+_STARTED = "started"
+_CLAIM_SECONDS = 60
+
+
+def state_path(root: Path, name: str = "") -> Path:
+    return root / ".daywiki" / name
+
+
+def state_folder(root: Path, name: str = "") -> Path:
+    """As `Writer.state_folder`, which takes too long to import."""
+    state_path(root, name).mkdir(parents=True, exist_ok=True)
+    if not (ignore := state_path(root, ".gitignore")).exists():
+        ignore.write_text("*\n")
+    return state_path(root, name)
+
+
+def write_whole(path: Path, data: bytes, mode: int = 0o600) -> None:
+    """After a crash the file is as it was, or as it shall be."""
+    partial = path.with_name(f".{os.urandom(8).hex()}.partial")
+    try:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.chmod(mode)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def read_trouble(root: Path) -> str:
+    """Why the worker left work undone the last time it ran."""
+    with suppress(OSError):
+        return state_path(root, _TROUBLE).read_bytes().decode("utf-8", "replace")
+    return ""
+
+
+def write_trouble(root: Path, trouble: str) -> None:
+    if trouble:
+        write_whole(state_folder(root) / _TROUBLE, trouble.encode("utf-8", "replace"))
+    else:
+        state_path(root, _TROUBLE).unlink(missing_ok=True)
+
+
+def claim_start(root: Path, session_id: str, caller: str) -> bool:
+    """False if another hook, such as the plugin's beside that in the settings, was first."""
+    if not session_id.replace("-", "").isalnum():
+        return True
+    with suppress(OSError):
+        claim, name = state_folder(root, _STARTED) / session_id, caller.encode("utf-8", "replace")
+        try:
+            with claim.open("xb") as file:
+                file.write(name)
+        except FileExistsError:
+            return claim.read_bytes() == name
+    return True
+
+
+def started_sessions(root: Path) -> set[str]:
+    return {claim.name for claim in state_path(root, _STARTED).glob("*")}
+
+
+def drop_old_claims(root: Path, session_ids: set[str]) -> None:
+    for claim in (state_path(root, _STARTED) / name for name in session_ids):
+        if claim.stat().st_mtime < time.time() - _CLAIM_SECONDS:
+            claim.unlink()

@@ -1,0 +1,27 @@
+import click
+
+from daywiki.capture.hooks.routing import installed_wiki
+from daywiki.capture.install.doctor import diagnose
+from daywiki.cli.common import json_option, named_folder, print_json
+from daywiki.wiki.finding import find_wiki
+from daywiki.wiki.text import visible_line
+
+
+@click.command("doctor")
+@json_option
+def doctor_command(as_json: bool) -> None:
+    """Check the login, the hooks, the queue and the last error, and give the remedy.
+
+    Example: daywiki doctor
+    """
+    checks = diagnose(named_folder() or find_wiki() or installed_wiki())
+    is_well = all(check.ok for check in checks)
+    if as_json:
+        print_json({"ok": is_well, "checks": checks})
+    else:
+        for check in checks:
+            verdict = "ok" if check.ok else "FAILED"
+            click.echo(f"{verdict:<7}{check.name:<12}{visible_line(check.message)}")
+            if check.remedy:
+                click.echo(f"{'':<19}{visible_line(check.remedy)}")
+    click.get_current_context().exit(0 if is_well else 1)

@@ -1,0 +1,75 @@
+from typing import Any
+
+import click
+
+from daywiki.capture.hooks.answer import run_hook
+from daywiki.cli.common import counted, json_option, named_folder, open_wiki, print_json, say
+from daywiki.cli.model_flags import model_flags
+from daywiki.models.options import ModelOptions
+from daywiki.wiki.text import printable
+
+_EXIT_STATUS = {None: 0, "error": 1, "cap": 3, "answer": 3}
+
+
+@click.group("hook")
+def hook_command() -> None:
+    """What Claude Code runs after `install`. A hook reads its JSON on standard input.
+
+    Example: daywiki hook session-start
+    """
+
+
+@hook_command.command("session-start")
+def session_start() -> None:
+    """Print the brief for the conversation's project.
+
+    Example: daywiki hook session-start
+    """
+    run_hook("session-start", str(named_folder() or ""))
+
+
+@hook_command.command("session-end")
+def session_end() -> None:
+    """Queue the conversation, and start the worker.
+
+    Example: daywiki hook session-end < call.json
+    """
+    run_hook("session-end", str(named_folder() or ""))
+
+
+@hook_command.command("pre-compact")
+def pre_compact() -> None:
+    """Queue the conversation with its custom instructions, and start the worker.
+
+    Example: daywiki hook pre-compact < call.json
+    """
+    run_hook("pre-compact", str(named_folder() or ""))
+
+
+@hook_command.command("catch-up")
+@model_flags
+@json_option
+def catch_up(as_json: bool, **flags: Any) -> None:
+    """Do the worker's job now: capture what is queued, then compile, today included.
+
+    Example: daywiki hook catch-up --backend agent
+    """
+    from daywiki.capture.hooks.status import capture_status
+    from daywiki.capture.hooks.steps import Steps
+    from daywiki.capture.hooks.worker import work_now
+    from daywiki.cli.progress import progress_bar
+
+    wiki = open_wiki()
+    with progress_bar() as bar:
+        steps = Steps(wiki, ModelOptions(**flags), background=False, listener=bar)
+        stop = work_now(wiki, steps)
+    queued, cost = capture_status(wiki).queued, round(steps.cost_usd, 6)
+    if as_json:
+        done = {"entries": steps.logged, "compiled": steps.compiled, "cost_usd": cost}
+        print_json(done | {"queued": queued, "stopped": stop.stopped, "message": stop.message})
+    else:
+        logged = counted(steps.logged, "entry", "entries")
+        click.echo(f"Logged {logged} and compiled {steps.compiled}, ${cost:.2f}; {queued} queued.")
+    if stop.stopped:
+        say(f"{'Error: ' * (stop.stopped == 'error')}{printable(stop.message)}")
+    click.get_current_context().exit(_EXIT_STATUS[stop.stopped])

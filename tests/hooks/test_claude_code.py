@@ -1,0 +1,94 @@
+"""The real Claude Code, as the SDK bundles it, against the loopback model."""
+
+import shlex
+import shutil
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from tests.hooks.machine import OFFLINE, PATIENCE
+
+ROOT = Path(__file__).parents[2]
+BUNDLED = Path(find_spec("claude_agent_sdk").origin).parent / "_bundled"
+CLAUDE = shutil.which("claude", path=BUNDLED)
+HEADING = "# From the user's wiki"
+DECISION = "We keep the job queue in SQLite and drop Redis"
+
+pytestmark = pytest.mark.skipif(not CLAUDE, reason="this build of the SDK bundles no Claude Code")
+
+
+def claude(machine, *arguments):
+    run = subprocess.run(
+        [CLAUDE, *arguments],
+        cwd=machine.app,
+        env=machine.environment,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=PATIENCE,
+    )
+    assert run.returncode == 0, run.stdout + run.stderr
+    machine.settle()
+    return run.stdout
+
+
+def converse(machine, prompt, *flags):
+    """The request that the conversation made."""
+    before = len(machine.server.requests)
+    claude(machine, *flags, "-p", prompt)
+    return next(r for r in machine.server.requests[before:] if not r.schema and r.body.get("tools"))
+
+
+@pytest.fixture
+def plugin(machine):
+    """Its files alone, and a `daywiki` on the PATH."""
+    folder = machine.home / "plugin"
+    for name in (".claude-plugin", "hooks", "commands"):
+        shutil.copytree(ROOT / name, folder / name)
+    script = machine.home / "bin/daywiki"
+    script.parent.mkdir()
+    script.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m daywiki "$@"\n')
+    script.chmod(0o755)
+    machine.environment["PATH"] = f"{script.parent}:{machine.environment['PATH']}"
+    return folder
+
+
+def test_a_conversation_becomes_an_entry_an_article_and_the_next_ones_brief(machine):
+    machine.configure('[capture]\ncompile_after = "00:00"\n')
+    machine.story.run("install")
+
+    converse(machine, DECISION)
+    assert f"- {DECISION} (user said, turn" in machine.logs()
+    assert machine.story.claims("concepts/choices") == [DECISION]
+
+    request = converse(machine, "Where were we")
+    assert request.text.count(HEADING) == 1
+    assert f"## Recent decisions of app\n- {DECISION} [daily/" in request.text
+    assert "Choices: What was chosen. [concepts/choices]" in request.text
+
+    # Neither the worker's own calls nor the brief came back as a conversation.
+    assert machine.logs().count("### Session") == len(machine.captures()) == 2
+    assert not any(HEADING in r.text for r in machine.server.requests if r.schema)
+    assert machine.story.json("doctor")["ok"]
+
+
+def test_the_plugin_uses_the_installed_wiki_and_briefs_once_beside_the_settings(machine, plugin):
+    machine.configure(OFFLINE)
+    machine.story.learn("2026-04-12", "Queue", DECISION)
+    machine.story.run("install")
+    (machine.app / "daywiki.toml").write_text('[model]\nbase_url = "http://127.0.0.1:1"\n')
+    assert "passed" in claude(machine, "plugin", "validate", "--strict", plugin)
+
+    request = converse(machine, "/daywiki:ask Which queue?", "--plugin-dir", plugin)
+    assert request.text.count(HEADING) == 1
+    assert "from the user's wiki: Which queue?" in request.text
+    assert "Connected" in claude(machine, "--plugin-dir", plugin, "mcp", "list")
+
+    machine.settings.unlink()
+    request = converse(machine, "We decided to use tabs in every file", "--plugin-dir", plugin)
+    assert request.text.count(HEADING) == 1 and DECISION in request.text
+    assert "use tabs" in machine.logs()
+    assert sorted(path.name for path in machine.app.iterdir()) == [".git", "daywiki.toml"]
