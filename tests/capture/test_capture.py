@@ -127,6 +127,13 @@ def test_dates_are_local_and_each_day_has_its_entry(story, claude_home, time_zon
     assert [logs(story).count(words) for words in (SQLITE, POOL)] == [1, 1]
 
 
+def test_work_past_midnight_stays_with_its_evening(story, claude_home):
+    talk = Talk(start="2026-04-12T23:59:57").round(SQLITE, "Done.").round(POOL, "Done.")
+    talk.save(claude_home)
+    assert capture(story, noting(SQLITE, POOL))["entries"] == 1
+    assert POOL in story.read("daily/2026-04-12.md")
+
+
 def test_all_of_a_long_conversation_is_sent_in_overlapping_chunks(story, claude_home):
     story.write("daywiki.toml", "[capture]\nchunk_tokens = 1000\nlargest_result_kb = 20")
     talk = Talk().round("We use Redis", "Fine.")

@@ -60,7 +60,7 @@ def make_request(
         "context": latest(part.notes.context for part in same_entry),
         "summary": latest(part.notes.summary for part in before),
         "tasks": {task.title: task.status for part in before for task in part.notes.tasks},
-        "logged": [point.text for point in logged[-_MOST_EARLIER_POINTS // 2 :]],
+        "logged": [p.text for p in logged[-_MOST_EARLIER_POINTS // 2 :] if p.section != "action"],
     }
     size = sum(len(turn.text) for turn in chunk.turns)
     prompt = prompts.render(

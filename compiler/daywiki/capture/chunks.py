@@ -2,7 +2,7 @@
 
 import datetime
 import os
-from collections.abc import Callable, Hashable, Iterator, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
 from itertools import groupby
 
 from msgspec import Struct
@@ -17,6 +17,8 @@ from daywiki.wiki.settings import CaptureSettings
 BYTES_PER_TOKEN = 4
 
 _FEWEST_TOKENS = 100
+_PAUSE = datetime.timedelta(hours=1)
+_MORNING_HOUR = 4
 _TAG_BYTES = 60
 _OVERLAP_SHARE = 0.1
 _SUBSTANTIAL = {"prompt", "interjection", "reply", "call"}
@@ -24,7 +26,7 @@ _SUBSTANTIAL = {"prompt", "interjection", "reply", "call"}
 
 class Chunk(Struct, frozen=True):
     day: datetime.date
-    """That of the prompt which began its round, so work past midnight stays in one piece."""
+    """Local. Work that goes on past midnight without a pause stays with the evening."""
     overlap: list[Turn]
     """The turns just before, cut if they are long."""
     turns: list[Turn]
@@ -67,7 +69,7 @@ def chunk_turns(
     room = int(budget * (1 - _OVERLAP_SHARE * bool(settings.overlap_messages)))
     pieces = [p for turn in turns for p in ([turn] if turn.key in done else _split(turn, room))]
     new = [number for number, piece in enumerate(pieces) if piece.key not in done]
-    days = dict(zip(new, _days([pieces[number] for number in new]), strict=True))
+    days = [day for _, run in groupby(pieces, lambda p: stretch_of(p.ix)) for day in _days(run)]
     chunks = []
     for (day, _), stretch in groupby(new, lambda n: (days[n], stretch_of(pieces[n].ix))):
         numbers = list(stretch)
@@ -87,11 +89,13 @@ def _is_substantial(turn: Turn) -> bool:
     return turn.kind in _SUBSTANTIAL or (turn.kind == "result" and not turn.is_error)
 
 
-def _days(turns: Sequence[Turn]) -> Iterator[datetime.date]:
-    day = None
+def _days(turns: Iterable[Turn]) -> Iterator[datetime.date]:
+    before = None
     for turn in turns:
-        if day is None or (turn.kind in TYPED_BY_A_PERSON and turn.kind != "interjection"):
+        is_rested = not before or turn.at - before.at > _PAUSE or turn.at.hour >= _MORNING_HOUR
+        if not before or (turn.kind in TYPED_BY_A_PERSON - {"interjection"} and is_rested):
             day = turn.at.date()
+        before = turn
         yield day
 
 

@@ -46,7 +46,7 @@ class Silent:
 
 class CaptureReport(Struct):
     sessions: int = 0
-    """Conversations that had new turns."""
+    """Conversations whose new turns were captured."""
     entries: int = 0
     logs: list[str] = field(default_factory=list)
     requests: int = 0

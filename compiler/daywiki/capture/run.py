@@ -103,7 +103,6 @@ class _Run:
         by_day = {day: list(group) for day, group in groupby(chunks, lambda chunk: chunk.day)}
         kept = {part.day for part in conversation.parts if not conversation.entry_of(part.first)}
         days = sorted(kept.union(by_day))
-        self._report.sessions += any(day >= since for day in days)
         for day in (day for day in days if day >= since):
             for chunk in by_day.get(day, []):
                 continues = chunk is not by_day[day][-1]
@@ -114,6 +113,7 @@ class _Run:
             renew_memories(self._archive, conversation)
             conversation.finished = all(day >= since for day in days)
             self._archive.save(conversation)
+        self._report.sessions += any(day >= since for day in days)
 
     def _log(self, conversation: Conversation, day: datetime.date) -> None:
         parts = conversation.unlogged(day)
