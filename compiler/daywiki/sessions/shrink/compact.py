@@ -42,18 +42,23 @@ def compact_session(
     split = max(0, len(rounds) - full_recent)
     recent = [row for rows in rounds[split:] for row in rows]
     passed = _passed(outline, [row for rows in rounds[:split] for row in rows], recent, patterns)
-    text = ""
-    if split or outline.earlier:
-        calls = {call_id for row in passed for call_id in row.calls}
-        digest = Digest(Limits(max_field_bytes, preview_chars), calls)
-        digest.add(outline.path, rounds[:split])
-        start = outline.context[0].ix if outline.earlier else 0
-        text = digest.text(drawer.show_command(outline.path), start)
+    text = _digest(outline, rounds[:split], passed, Limits(max_field_bytes, preview_chars), drawer)
     rows = passed + recent
     size = len(text) + sum(row.size for row in rows)
     plan = Plan("compacted", outline, destination, drawer, rows, size, text)
     report = carry_out(plan, dry_run=dry_run)
     return structs.replace(report, rounds_condensed=split, rounds_kept=len(rounds) - split)
+
+
+def _digest(
+    outline: Outline, older: list[list[Row]], passed: list[Row], limits: Limits, drawer: Drawer
+) -> bytes:
+    if not older and not outline.earlier:
+        return b""
+    digest = Digest(limits, {call_id for row in passed for call_id in row.calls})
+    digest.add(outline.path, older)
+    start = outline.context[0].ix if outline.earlier else 0
+    return digest.json(drawer.show_command(outline.path), start)
 
 
 def _rounds(rows: list[Row]) -> list[list[Row]]:
@@ -81,13 +86,16 @@ def _passed(outline: Outline, older: list[Row], recent: list[Row], patterns: Pre
         if tool in _LIST_CHANGES or patterns.has_tool(tool)
     )
     rows = [row for row in outline.earlier + older if row.type != BOUNDARY]
-    typed = {row.ix for row in rows if patterns.has_type(row.type)}
+    types = set(filter(patterns.has_type, {row.type for row in rows}))
+    typed = {row.ix for row in rows if row.type in types}
     wanted.update(call_id for row in rows if row.ix in typed for call_id in row.calls + row.results)
     # A live prune repeats the calls that it keeps, and each may be sent only once.
     asked = {call_id for row in recent for call_id in row.calls}
     answered = set(asked)
     passed = []
     for row in rows:
+        if row.ix not in typed and wanted.isdisjoint(row.calls or row.results):
+            continue
         done = asked if row.calls else answered
         ids = [i for i in row.calls + row.results if i in wanted and i not in done]
         done.update(ids)

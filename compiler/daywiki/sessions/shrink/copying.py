@@ -2,7 +2,7 @@
 
 import datetime
 import uuid
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import msgspec
@@ -30,8 +30,8 @@ _LARGEST_DETAIL_BYTES = 1000
 
 
 class Copier:
-    """`labels` replace results, by line and call. `toolUseResult`, the client's second copy of a
-    result, is never sent to the model, and a large one stays only on the lines in `whole`.
+    """`labels` replace results, by line and call. A large `toolUseResult` is left out: it is
+    the client's second copy of a result, and is never sent to the model.
     """
 
     def __init__(
@@ -41,11 +41,10 @@ class Copier:
         *,
         is_subagent: bool,
         labels: Mapping[tuple[int, str], str],
-        whole: Container[int],
     ) -> None:
         self.size = 0
         self._session_id, self._write, self._is_subagent = session_id, write, is_subagent
-        self._labels, self._whole = labels, whole
+        self._labels = labels
         self._last: str | None = None
         self._renamed: dict[str, str] = {}
 
@@ -81,9 +80,10 @@ class Copier:
     def add(self, record: Fields) -> None:
         """A record outside the chain."""
         record["sessionId"] = self._session_id
-        line = msgspec.json.encode(record) + b"\n"
-        self.size += len(line)
+        line = msgspec.json.encode(record)
+        self.size += len(line) + 1
         self._write(line)
+        self._write(b"\n")
 
     def _chain(self, record: Fields) -> str:
         record["parentUuid"] = self._last
@@ -107,8 +107,7 @@ class Copier:
         is_labelled = any((row.ix, call_id) in self._labels for call_id in row.results)
         if is_labelled or row.is_partial:
             self._revise_message(row, record, has_new_blocks=True)
-        is_large = len(record.get("toolUseResult", b"")) > _LARGEST_DETAIL_BYTES
-        if is_labelled or (is_large and row.ix not in self._whole):
+        if is_labelled or len(record.get("toolUseResult", b"")) > _LARGEST_DETAIL_BYTES:
             record.pop("toolUseResult", None)
         if asker := record.pop("sourceToolAssistantUUID", None):
             record["sourceToolAssistantUUID"] = self._renamed.get(_TEXT.decode(asker), asker)

@@ -45,7 +45,7 @@ class Digest:
         """`passed` are the calls that follow the message as records of their own."""
         self._limits, self._passed = limits, passed
         self._earlier: list[str] = []
-        self._lines: list[str] = []
+        self._rounds = bytearray()
         self._reader = ClaudeReader(Facts())
 
     def add(self, path: Path, rounds: list[list[Row]]) -> None:
@@ -53,14 +53,19 @@ class Digest:
         lines = with_lines(path, rows)
         for number, rows in enumerate(rounds, 1):
             elements = [part for _ in rows for part in self._elements(*next(lines))]
-            self._lines += [f'<round n="{number}">', *elements, "</round>"] * bool(elements)
+            if elements:
+                self._rounds += _in_json([f'<round n="{number}">', *elements, "</round>"])
 
-    def text(self, command: str, start: int) -> str:
-        """`start` is the line of the client's last compaction, if it made one."""
+    def json(self, command: str, start: int) -> bytes:
+        """As a JSON string, since one emoji would make a `str` four times as large.
+
+        `start` is the line of the client's last compaction, if it made one.
+        """
         head = [f"<{_TAG}>", _INTRODUCTION.format(command=command)]
         if start:
             head.append(f"The turns before ix {start} were summarised, and can be fetched too.")
-        return "\n".join([*self._earlier, *head, *self._lines, f"</{_TAG}>"])
+        opening = _in_json([*self._earlier, *head])
+        return b"".join([b'"', opening, self._rounds, f'</{_TAG}>"'.encode()])
 
     def _elements(self, row: Row, line: bytes) -> Iterator[str]:
         if row.type == MISSING:
@@ -89,7 +94,7 @@ class Digest:
             arguments = _ARGUMENTS.decode(event.input)
         except msgspec.ValidationError:
             arguments = {"input": event.input}
-        fields = "".join(self._argument(event, name, value) for name, value in arguments.items())
+        fields = "".join([self._argument(event, name, raw) for name, raw in arguments.items()])
         return f"{opening}>{fields}</call>"
 
     def _argument(self, event: Event, name: str, value: Raw) -> str:
@@ -103,3 +108,7 @@ class Digest:
         if size > largest and len(text) > preview and event.tool not in _SPOKEN_TOOLS:
             attributes, text = f'{attributes} cut="{size}"', text[:preview]
         return f"<{tag} {attributes}>{escape(text, quote=False)}</{tag}>"
+
+
+def _in_json(lines: list[str]) -> bytes:
+    return msgspec.json.encode("\n".join([*lines, ""]))[1:-1]

@@ -18,7 +18,7 @@ from daywiki.wiki.settings import PruneSettings
 
 NAME = re.compile(r"dw-\d{8}-[0-9a-f]{8}")
 NOTE_FILE = "drawer.json"
-_BUFFER_BYTES = 1 << 20
+_BUFFER_BYTES = 4 << 20
 
 
 class Note(msgspec.Struct):
@@ -67,32 +67,36 @@ class Drawer:
         self._index += lines
 
     def copy_of(self, source: Path) -> Path:
-        return self.folder / f"{id_in(source)}.jsonl.zst"
+        return self.folder / f"{id_in(source)}.jsonl.gz"
 
     def show_command(self, source: Path) -> str:
         return f"daywiki session query {shlex.quote(self.copy_of(source).as_posix())} show IX"
 
-    def keep_source(self, source: Path) -> None:
-        """With its subagents and spilled output, which the client deletes along with it."""
+    def keep_source(self, source: Path) -> list[str]:
+        """With its subagents and spilled output, which the client deletes along with it.
+
+        Returns lines for the index.
+        """
         is_plain = source.suffix == ".jsonl"
         with (
             source.open("rb") if is_plain else xopen(source, "rb", threads=0) as original,
             xopen(self.copy_of(source), "wb", compresslevel=1, threads=0) as copy,
         ):
             shutil.copyfileobj(original, copy, _BUFFER_BYTES)
-        self.describe(
+        lines = [
             f"`{self.copy_of(source).name}` is the whole of `{source.absolute()}`, byte for byte.",
             f"For any line of it, run `{self.show_command(source)}`.\n",
-        )
+        ]
         own, kept = source.absolute().parent / id_in(source), self.folder / id_in(source)
         for name in ("subagents", "tool-results"):
             if (own / name).is_dir():
                 copy_files(own / name, kept / name)
-                self.describe(f"`{kept.name}/{name}/` is a copy of `{own / name}`.\n")
+                lines.append(f"`{kept.name}/{name}/` is a copy of `{own / name}`.\n")
         for agent in Subagents().of(source):
             if agent.parent == source.parent:
                 (kept / "subagents").mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(agent, kept / "subagents" / agent.name)
+        return lines
 
 
 def copy_files(folder: Path, target: Path) -> None:

@@ -78,8 +78,8 @@ def _labels(
     root: Path,
     say: Callable[[str], None],
 ) -> dict[str, str]:
-    saved, folders = _saved(transcript)
-    pieces = [_piece(place, message, saved) for place, message in enumerate(event.messages)]
+    plain, folders = _plain_results(transcript)
+    pieces = [_piece(place, message, plain) for place, message in enumerate(event.messages)]
     messages = messages_of(pieces)
     messages[-1].append(Piece("user", event.instructions, [], []))
     drawer = Drawer(settings)
@@ -90,25 +90,34 @@ def _labels(
         say(f"Pruning would save only {share:.0%}, so the conversation is summarised instead.")
         return {}
     with drawer.filling(transcript):
-        store(moves, drawer)
+        drawer.describe(*store(moves, drawer))
     say(f"Moved {len(moves)} tool results, {share:.0%} of the messages, to {drawer.folder}")
     return {move.result.call_id: move.label for move in moves}
 
 
-def _saved(transcript: str) -> tuple[dict[str, Result], set[str]]:
-    """The client hands over no pictures and no folders, so those come from its transcript."""
+def _plain_results(transcript: str) -> tuple[set[str], set[str]]:
+    """The calls whose results can be replaced, and the conversation's folders.
+
+    The client rebuilds a changed message from its text. That would lose its pictures, and a
+    prompt that was typed after it mid-turn, and only the transcript tells of those.
+    """
     if not transcript:
-        return {}, set()
+        return set(), set()
     pieces = Pieces()
     outline = read_outline(Path(transcript), Preserve(), pieces.see)
-    results = {each.call_id: each for piece in pieces.of(outline.context) for each in piece.results}
-    return results, outline.facts.folders
+    results = (result for piece in pieces.of(outline.context) for result in piece.results)
+    plain = {result.call_id for result in results if result.is_movable and not result.pictures}
+    latest: tuple[str, ...] = ()
+    for row in outline.context:
+        if row.type in ("user", "assistant"):
+            latest = row.results
+        elif row.has_text:
+            plain.difference_update(latest)
+    return plain, outline.facts.folders
 
 
-def _piece(place: int, message: LiveMessage, saved: dict[str, Result]) -> Piece:
-    """A message with a label in it is rebuilt from text alone, so one that holds more stays."""
-    twins = [saved.get(result.tool_use_id) for result in message.tool_results]
-    is_plain = all(twin and twin.is_movable and not twin.pictures for twin in twins)
+def _piece(place: int, message: LiveMessage, plain: set[str]) -> Piece:
+    is_plain = all(result.tool_use_id in plain for result in message.tool_results)
     results = [
         Result(result.tool_use_id, place, result.text, (), result.is_error, is_plain)
         for result in message.tool_results

@@ -44,16 +44,17 @@ def moves_of(candidates: list[Candidate], drawer: Drawer) -> list[Move]:
     return moves
 
 
-def store(moves: list[Move], drawer: Drawer) -> None:
-    if moves:
-        drawer.describe("| File | Characters | Call | About |", "|---|--:|---|---|")
+def store(moves: list[Move], drawer: Drawer) -> list[str]:
+    """Returns lines for the index."""
+    lines = ["| File | Characters | Tool | About |", "|---|--:|---|---|"] * bool(moves)
     for result, call, files, _ in moves:
         drawer.put(files[0], result.text.encode())
         for name, picture in zip(files[1:], result.pictures, strict=True):
             drawer.put(name, base64.b64decode(picture.data))
         links = ", ".join(f"[{name}]({name})" for name in files)
         about = _cell(call.arguments().subject)
-        drawer.describe(f"| {links} | {len(result.text)} | {_cell(call.id)} | {about} |")
+        lines.append(f"| {links} | {len(result.text)} | {_cell(call.tool)} | {about} |")
+    return lines
 
 
 def _cell(text: str) -> str:

@@ -18,6 +18,7 @@ from daywiki.transcripts.reader import Opening, Transcript
 from daywiki.transcripts.user_text import classify
 
 _CONVERSATION = {"user", "assistant", "system", "attachment", "queue-operation"}
+_STATUS_LINES = (None, "turn_duration", "stop_hook_summary")
 _STATE = {"mode", "permission-mode", "agent-setting", "worktree-state", "pr-link", "tag"}
 _REPLACEMENTS = "content-replacement"
 
@@ -93,7 +94,9 @@ class _Reader:
             if record.uuid in self._branches:
                 return False
             self._branches.add(ix, record.uuid, record)
-        if record.type not in _CONVERSATION and not self._preserve.has_type(record.type):
+        is_status = record.type == "system" and record.subtype in _STATUS_LINES
+        is_needed = record.type in _CONVERSATION and not is_status
+        if not is_needed and not self._preserve.has_type(record.type):
             if record.type != "progress":
                 self._note(ix, record)
             return False

@@ -1,9 +1,10 @@
 """What a run has decided, and the one place that carries it out."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Literal
 
-from msgspec import Struct, field
+from msgspec import Raw, Struct, field
 
 from daywiki.sessions.shrink.copying import Copier
 from daywiki.sessions.shrink.destination import DRAWER_FIELD, Destination, writing
@@ -42,11 +43,9 @@ class Plan(Struct):
     drawer: Drawer
     rows: list[Row]
     context_after: int
-    digest: str = ""
-    """The message that comes before the rows."""
+    digest: bytes = b""
+    """The message that comes before the rows, as a JSON string."""
     moves: list[Move] = field(default_factory=list)
-    whole: set[int] = field(default_factory=set)
-    """Lines that keep even their `toolUseResult`."""
 
 
 def carry_out(plan: Plan, *, dry_run: bool) -> ShrinkReport:
@@ -55,10 +54,11 @@ def carry_out(plan: Plan, *, dry_run: bool) -> ShrinkReport:
         size = _write(plan, len)
     else:
         # The transcript appears last, so it never names a drawer that is not there.
-        with writing(path) as write, plan.drawer.filling(str(path)):
+        with writing(path) as write, plan.drawer.filling(str(path)), ThreadPoolExecutor() as pool:
+            kept = pool.submit(plan.drawer.keep_source, outline.path)  # compressing frees the GIL
             size = _write(plan, write)
-            plan.drawer.keep_source(outline.path)
-            store(plan.moves, plan.drawer)
+            listed = store(plan.moves, plan.drawer)
+            plan.drawer.describe(*kept.result(), *listed)
         _copy_tasks(id_in(outline.path), session_id)
     return ShrinkReport(
         source=str(outline.path),
@@ -82,13 +82,12 @@ def _write(plan: Plan, write: Callable[[bytes], object]) -> int:
         write,
         is_subagent=outline.opening.is_subagent,
         labels={(move.result.place, move.result.call_id): move.label for move in plan.moves},
-        whole=plan.whole,
     )
     first = [row for row in outline.context if row.type in ("user", "assistant")][:1]
     lines = with_lines(outline.path, first * bool(plan.digest) + plan.rows + outline.state)
     if plan.digest:
         flags = {"isCompactSummary": True, "isVisibleInTranscriptOnly": True}
-        copier.say(plan.digest, next(lines)[1] if first else b"{}", **flags)
+        copier.say(Raw(plan.digest), next(lines)[1] if first else b"{}", **flags)
     for row, line in lines:
         copier.copy(row, line)
     title = outline.facts.title.removesuffix(" (compacted)").removesuffix(" (pruned)")

@@ -50,9 +50,7 @@ def prune_session(
     in_context = {row.ix for row in outline.context}
     saving = sum(move.saving for move in moves if move.result.place in in_context)
     size = sum(row.size for row in outline.context) - saving
-    newest = messages[max(0, len(messages) - settings.keep_recent) :]
-    whole = {result.place for message in newest for piece in message for result in piece.results}
     rows = outline.earlier + outline.context
-    plan = Plan("pruned", outline, destination, drawer, rows, size, moves=moves, whole=whole)
+    plan = Plan("pruned", outline, destination, drawer, rows, size, moves=moves)
     report = carry_out(plan, dry_run=dry_run)
     return structs.replace(report, results_moved=len(moves), judge=judging.judge)

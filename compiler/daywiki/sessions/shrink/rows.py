@@ -26,7 +26,7 @@ class Row(Struct, gc=False):
     calls: tuple[str, ...] = ()
     results: tuple[str, ...] = ()
     has_text: bool = False
-    """It holds something besides calls and results."""
+    """It holds a message besides calls and results, or a prompt that was typed mid-turn."""
     opener: Opener = ""
     size: int = 0
     """About what it adds to a request, in bytes."""
@@ -48,6 +48,7 @@ def row_of(ix: int, record: Record, tools: dict[str, str]) -> Row:
     """Adds the tool of each call to `tools`."""
     row = Row(ix, BOUNDARY if record.subtype == BOUNDARY else record.type, record.uuid or "")
     if record.message is None:
+        row.has_text = bool(record.attachment and record.attachment.type == "queued_command")
         return row
     row.reply = record.message.id or ""
     blocks = blocks_of(record.message.content)
