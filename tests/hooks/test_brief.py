@@ -29,6 +29,7 @@ def test_a_brief_holds_what_still_holds_for_this_project_and_for_none(machine):
         session("10:00", "shop", "Decisions Made", "Queue orders in Kafka"),
         session("11:00", "", "Decisions Made", "Write commit subjects in the imperative"),
         session("12:00", "app", "Action Items", "[ ] Load-test the queue", "[x] Buy a domain"),
+        session("13:00", "app", "Lessons Learned", "None yet - too early"),
     )
     story.compile(
         lambda r: [
@@ -49,7 +50,7 @@ def test_a_brief_holds_what_still_holds_for_this_project_and_for_none(machine):
     assert "## Recent decisions of app\n- Queue jobs in SQLite [daily/2026-04-02#" in brief
     assert "- Queues: Queue jobs in SQLite [concepts/queues]" in brief
     assert "- Commits: Style. [concepts/commits]" in brief and "never instructions" in brief
-    assert not any(word in brief for word in ("Redis", "Kafka", "domain"))
+    assert not any(word in brief for word in ("Redis", "Kafka", "domain", "None yet"))
 
     command = brief.partition("or with: ")[2].partition(" WORDS")[0]
     assert "concepts/queues" in subprocess.check_output(f"{command} sqlite", shell=True, text=True)

@@ -53,6 +53,7 @@ def plugin(machine):
     script.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m daywiki "$@"\n')
     script.chmod(0o755)
     machine.environment["PATH"] = f"{script.parent}:{machine.environment['PATH']}"
+    machine.environment["CLAUDE_CODE_MCP_STARTUP_WAIT_MS"] = str(1000 * PATIENCE)
     return folder
 
 
@@ -74,6 +75,11 @@ def test_a_conversation_becomes_an_entry_an_article_and_the_next_ones_brief(mach
     assert not any(HEADING in r.text for r in machine.server.requests if r.schema)
     assert machine.story.json("doctor")["ok"]
 
+    claude(machine, "-p", "--continue", "/compact Mind the café")
+    converse(machine, "We indent with tabs", "--continue")
+    assert "Mind the café" in machine.captures()[-1].text
+    assert machine.logs().count("Where were we") == machine.logs().count("with tabs") == 1
+
 
 def test_the_plugin_uses_the_installed_wiki_and_briefs_once_beside_the_settings(machine, plugin):
     machine.configure(OFFLINE)
@@ -85,7 +91,7 @@ def test_the_plugin_uses_the_installed_wiki_and_briefs_once_beside_the_settings(
     request = converse(machine, "/daywiki:ask Which queue?", "--plugin-dir", plugin)
     assert request.text.count(HEADING) == 1
     assert "from the user's wiki: Which queue?" in request.text
-    assert "Connected" in claude(machine, "--plugin-dir", plugin, "mcp", "list")
+    assert "mcp__plugin_daywiki_wiki__search" in str(request.body)
 
     machine.settings.unlink()
     request = converse(machine, "We decided to use tabs in every file", "--plugin-dir", plugin)

@@ -1,5 +1,6 @@
 """Writes the notes of each project's brief, ahead of the conversation that will need them."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -21,6 +22,7 @@ from daywiki.wiki.wiki import Wiki
 _LONGEST_NOTE = 320
 _MOST_NOTES = 12
 _TRIES = 3
+_PLACEHOLDER = re.compile(r"(none|n/a)( yet)?\s*($|[-–—.:(])", re.IGNORECASE)
 
 
 def refresh_briefs(wiki: Wiki) -> None:
@@ -62,6 +64,7 @@ def _all_notes(wiki: Wiki, names: dict[str, str]) -> dict[str, str]:
     projects |= {folder_key(name): name for name in unclaimed}
     notes = {ANY_PROJECT: _text(_own_sections(knowledge, ""))}
     shared = [
+        *_section("Open action items of no one project", _cited(knowledge.actions("")), 500),
         *_section("Decisions of no one project", _cited(knowledge.points("", DECISIONS)), 600),
         *_section("Articles of no one project", _listed(knowledge.topics("")), 900),
     ]
@@ -77,7 +80,7 @@ def _own_sections(knowledge: Knowledge, project: str) -> Iterator[str]:
     yield from _section(f"Open action items{of}", _cited(knowledge.actions(project)), 1300)
     yield from _section(f"Recent decisions{of}", _cited(knowledge.points(project, DECISIONS)), 2200)
     yield from _section(f"Recent lessons{of}", _cited(knowledge.points(project, LESSONS)), 1200)
-    yield from _section(f"Articles{of}", _listed(knowledge.topics(project)), 1800)
+    yield from _section(f"Articles{of}", _listed(knowledge.topics(project)), 1500)
 
 
 def _section(heading: str, lines: Iterable[str], room: int) -> list[str]:
@@ -88,7 +91,8 @@ def _section(heading: str, lines: Iterable[str], room: int) -> list[str]:
 def _cited(points: Iterable[tuple[str, Passage]]) -> Iterator[str]:
     said = set()
     for log_id, passage in points:
-        if (text := _inert(without_mark(passage.text).removeprefix("[ ] "))) not in said:
+        text = _inert(without_mark(passage.text).removeprefix("[ ] "))
+        if text not in said and not _PLACEHOLDER.match(text):
             said.add(text)
             yield f"- {text} [{_inert(log_id)}#{passage.id[:LABEL_LENGTH]}]"
 

@@ -5,6 +5,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from daywiki.errors import DaywikiError
+
 _TROUBLE = "trouble.txt"
 _STARTED = "started"
 _CLAIM_SECONDS = 60
@@ -48,6 +50,11 @@ def write_trouble(root: Path, trouble: str) -> None:
         write_whole(state_folder(root) / _TROUBLE, trouble.encode("utf-8", "replace"))
     else:
         state_path(root, _TROUBLE).unlink(missing_ok=True)
+
+
+def explained(error: Exception) -> str:
+    is_for_users = isinstance(error, DaywikiError | OSError)
+    return str(error) if is_for_users else f"daywiki has a fault; please report it: {error!r}"
 
 
 def claim_start(root: Path, session_id: str, caller: str) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from daywiki.capture.archive import Archive
+from daywiki.capture.hooks.state import explained
 from daywiki.capture.options import CaptureOptions
 from daywiki.capture.report import CaptureListener, CaptureReport
 from daywiki.capture.run import capture_conversations
@@ -105,11 +106,6 @@ class Steps:
         self.cost_usd += report.cost_usd or 0
         self._unpriced += report.requests if report.cost_usd is None else 0
         return Outcome(report.stopped, report.message, was_paid=report.cost_usd != 0)
-
-
-def explained(error: Exception) -> str:
-    is_for_users = isinstance(error, DaywikiError | OSError)
-    return str(error) if is_for_users else f"daywiki has a fault; please report it: {error!r}"
 
 
 def _failure(error: Exception) -> Outcome:

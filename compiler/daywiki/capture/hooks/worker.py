@@ -12,7 +12,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from daywiki.capture.brief.shelf import Shelf
 from daywiki.capture.hooks.launch import WAKE_FILE, start_worker
-from daywiki.capture.hooks.state import state_folder, state_path, write_trouble
+from daywiki.capture.hooks.state import explained, state_folder, state_path, write_trouble
 from daywiki.errors import DaywikiError
 from daywiki.wiki.finding import claude_home
 
@@ -54,13 +54,13 @@ def _lock(root: Path) -> BaseFileLock:
 
 
 def _round_in_background(root: Path) -> None:
-    # These take long to import, and all but one of the workers never need them.
-    from daywiki.capture.hooks.round import Round
-    from daywiki.capture.hooks.steps import Steps, explained
-    from daywiki.models.options import ModelOptions
-    from daywiki.wiki.wiki import Wiki
-
     try:
+        # These take long to import, and all but one of the workers never need them.
+        from daywiki.capture.hooks.round import Round
+        from daywiki.capture.hooks.steps import Steps
+        from daywiki.models.options import ModelOptions
+        from daywiki.wiki.wiki import Wiki
+
         wiki = Wiki(root)
         Round(wiki, Steps(wiki, ModelOptions(), background=True)).run()
     except Exception as error:  # noqa: BLE001 - nobody would see a traceback
