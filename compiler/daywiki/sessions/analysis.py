@@ -100,7 +100,7 @@ class _Tally:
             ix, given = (call.ix, calls.input_of(call)) if call else (result.ix, {})
             facts = (result.tool, result.call_id, _cut(given), _cut(result.text))
             self._failures.append(Failure(ix, result.ix, *facts))
-        if path := spilled_to(result):
+        if result.text and (path := spilled_to(result)):
             self._spills.append(Spill(result.call_id, result.ix, path))
         if call:
             self._call(call, failed=result.is_error or bool(refusal))

@@ -29,10 +29,11 @@ AGENT_TOOLS = {"Task", "Agent"}
 _TELLING = ("file_path", "notebook_path", "url", "query", "pattern", "description", "subject")
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 _REJECTED = "The user doesn't want to"
+_CODEX_REJECTED = ("exec command rejected by user", "patch rejected by user")
 _DENIED = re.compile(
-    r"Claude requested permissions|Permission (?:to use|for this)|exec command rejected"
+    r"Claude requested permissions|Permission (?:to use|for this)"
     r"|This (?:Bash )?command (?:requires approval|contains multiple operations)"
-    r"|[^\n]{0,200}(?:was blocked\. For security|denied by your permission settings)"
+    r"|\w+ (?:in|to) '[^\n]{0,200}was blocked\.|File is in a directory that is denied"
 )
 _PATCHED = re.compile(r"^\*\*\* (Add File|Update File|Delete File|Move to): (.+)$", re.M)
 
@@ -91,7 +92,8 @@ def patch_of(tool: str, arguments: Arguments) -> str:
         return arguments.input or ""
     if isinstance(words := arguments.command, list) and words[:1] == ["apply_patch"]:
         return words[-1]
-    return arguments.script if arguments.script.startswith("apply_patch") else ""
+    script = arguments.script
+    return script if script.startswith("apply_patch") else ""
 
 
 def patched_files(patch: str) -> list[tuple[str, Access]]:
@@ -113,11 +115,9 @@ def subject_of(call: Event) -> str:
 
 def refusal(result: Event) -> Literal["rejected", "denied"] | None:
     """Whether the call never ran, for want of permission."""
-    text = result.text.removeprefix("<tool_use_error>")
-    if text.startswith(("exec command rejected by user", "patch rejected by user")):
-        return "rejected"
     if not result.is_error:
-        return None
+        return "rejected" if result.text.startswith(_CODEX_REJECTED) else None
+    text = result.text.removeprefix("<tool_use_error>")
     return "rejected" if text.startswith(_REJECTED) else "denied" if _DENIED.match(text) else None
 
 

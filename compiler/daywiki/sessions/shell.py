@@ -20,6 +20,8 @@ _GIT_READERS = {"status", "diff", "log", "show", "blame", "ls-files", "rev-parse
 _ACTING_FLAG = re.compile(r"-(?:delete|exec|ok|fprint|fls|-pre|-output|-ext-diff)")
 _HARMLESS_REDIRECT = re.compile(r"\s[12&]?>\s*(?:&[12]|/dev/null)(?![^\s;&|])")
 _LINE_RANGE = re.compile(r"\d+(?:,(?:\d+|\$))?p")
+_QUOTED = re.compile(r"""<<-? ?['"]?(\w+)(?s:.*?)(?:\n\s*\1\b|\Z)|'[^']*'|"(?:[^"\\]|\\.)*+\"""")
+_AMPERSAND = re.compile(r"(?<![&<>|\\])&(?![&>])")
 _SEPARATORS = {"&&", "||", ";", "|"}
 
 
@@ -31,6 +33,11 @@ def pattern_of(script: str) -> str:
     if not words or _NO_SUBCOMMANDS.fullmatch(program):
         return program
     return " ".join([program, *words[: 2 if words[0] in _RUNNERS or words[0] == "-m" else 1]])
+
+
+def detaches(script: str) -> bool:
+    """Whether it leaves something running."""
+    return bool(_AMPERSAND.search(_QUOTED.sub("_", script)))
 
 
 def only_reads(script: str) -> bool:

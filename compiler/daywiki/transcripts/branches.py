@@ -1,6 +1,7 @@
 """Finds what a person took back by rewinding."""
 
 from collections import defaultdict
+from itertools import pairwise
 
 from daywiki.transcripts.claude_records import Record
 
@@ -13,6 +14,7 @@ class Branches:
     def __init__(self) -> None:
         self._nodes: dict[str, tuple[int, str | None]] = {}
         self._prompts: dict[str, list[str]] = defaultdict(list)
+        self._openers: list[str] = []
         self._latest: str | None = None
 
     def __contains__(self, uuid: str) -> bool:
@@ -33,8 +35,23 @@ class Branches:
         if parent := self._nodes[uuid][1]:
             self._prompts[parent].append(uuid)
 
+    def add_opener(self, uuid: str) -> None:
+        """A prompt or a command."""
+        self._openers.append(uuid)
+
     def restarts(self) -> set[int]:
-        return {self._nodes[uuid][0] for prompts in self._prompts.values() for uuid in prompts[1:]}
+        """The openers that do not descend from the one before. It errs on the side of more."""
+        openers, lines = set(self._openers), set()
+        parents = {parent for _, parent in self._nodes.values()}
+        for previous, opener in pairwise(self._openers):
+            above, passed = self._nodes[opener][1], set()
+            while above in self._nodes and above not in openers and above not in passed:
+                passed.add(above)
+                above = self._nodes[above][1]
+            begins_anew = above is None and previous in parents
+            if begins_anew or (above in openers and above != previous):
+                lines.add(self._nodes[opener][0])
+        return lines
 
     def rewound(self) -> set[int]:
         """The lines of each branch that had ended when a later prompt took its place.

@@ -60,16 +60,25 @@ class ClaudeReader:
         """Give it every record in order. An interjection may come with a later record."""
         if record.uuid:
             self._branches.add(ix, record.uuid, record)
-        if record.timestamp:
-            self._facts.see_time(record.timestamp)
+        facts = self._facts
+        if at := record.timestamp:
+            if at >= facts.last_at and facts.first_at:
+                facts.last_at = at
+            else:
+                facts.see_time(at)
         if record.type == "progress":
-            return self._progress(ix, record, record.data) if record.data else []
+            data = record.data
+            if data and data.hook_name in _AFTER_EDITS and data.command != _BUILT_IN_HOOK:
+                facts.hooked.add(record.tool_use_id or "")
+            return self._nested(ix, data) if data and data.type == "agent_progress" else []
         self._note(record)
         if record.message is None:
             self._note_hook(record)
             return self._other(ix, record)
         agent = record.agent_id or _UNNAMED_AGENT if record.is_sidechain else ""
-        events = self._queue.release() if self._queue.removed else []
+        if not self._queue.removed and not record.permission_mode:
+            return self._message(ix, record, agent)
+        events = self._queue.release()
         if record.permission_mode:
             events += self._new_mode(ix, record)
         return events + self._message(ix, record, agent)
@@ -77,7 +86,8 @@ class ClaudeReader:
     def _note(self, record: Record) -> None:
         facts = self._facts
         if record.cwd:
-            facts.see_folder(record.cwd)
+            if record.cwd not in facts.folders:
+                facts.see_folder(record.cwd)
             facts.git_branch = record.git_branch or facts.git_branch
             facts.version = record.version or facts.version
         facts.session_id = record.session_id or facts.session_id
@@ -88,11 +98,7 @@ class ClaudeReader:
         elif record.tool_use_id and any(name in text_in(record.content) for name in _AFTER_EDITS):
             self._facts.hooked.add(record.tool_use_id)
 
-    def _progress(self, ix: int, record: Record, progress: Progress) -> list[Event]:
-        if progress.hook_name in _AFTER_EDITS and progress.command != _BUILT_IN_HOOK:
-            self._facts.hooked.add(record.tool_use_id or "")
-        if progress.type != "agent_progress":
-            return []
+    def _nested(self, ix: int, progress: Progress) -> list[Event]:
         try:
             inner = RECORDS.decode(progress.message)
         except msgspec.ValidationError:
@@ -158,11 +164,10 @@ class ClaudeReader:
         return events
 
     def _from_user(self, record: Record, blocks: list[Block], base: Event) -> list[Event]:
-        events = [
-            self._result(block, record, base)
-            for block in blocks
-            if block.type == "tool_result" and block.tool_use_id not in self._answered
-        ]
+        events = []
+        for block in blocks:
+            if block.type == "tool_result" and block.tool_use_id not in self._answered:
+                events.append(self._result(block, record, base))
         if len(events) == len(blocks):
             return events
         said = [block for block in blocks if block.type != "tool_result"]
@@ -174,8 +179,11 @@ class ClaudeReader:
         for kind, parts in texts.items():
             name = base.id if kind == "prompt" else f"{base.id}:{kind}"
             events.append(Event(kind, base.ix, name, base.at, "\n\n".join(parts), base.agent))
-        if "prompt" in texts and record.uuid and not base.agent:
-            self._branches.add_prompt(record.uuid)
+        if record.uuid and not base.agent:
+            if "prompt" in texts:
+                self._branches.add_prompt(record.uuid)
+            if "prompt" in texts or "command" in texts:
+                self._branches.add_opener(record.uuid)
         return events
 
     def _result(self, block: Block, record: Record, base: Event) -> Event:

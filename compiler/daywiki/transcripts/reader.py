@@ -105,7 +105,7 @@ class Transcript:
 
     @property
     def restarts(self) -> set[int]:
-        """The lines at which the conversation went on from an earlier turn."""
+        """The lines at which the conversation may have gone on from an earlier turn."""
         return self._read()[1].restarts()
 
     def _read(self) -> tuple[Facts, ClaudeReader | CodexReader]:

@@ -79,11 +79,16 @@ def _read(path: str, file: _Read, shown: str) -> Step | Glimpse:
         lines = [(int(number[:9]), text) for number, text in _NUMBERED.findall(shown)]
         return Glimpse(path, partial(_has_lines, lines))
     texts = file.content.split("\n")
-    is_whole = file.start_line == 1 and file.num_lines == file.total_lines == len(texts)
+    is_whole = file.start_line == 1 and file.num_lines == file.total_lines in _counts(file.content)
     if is_whole and not file.truncated_by_token_cap and not any(map(_may_be_cut, texts)):
         return seen(path, "Read", file.content)
-    lines = list(enumerate(texts, max(file.start_line, 1))) if file.num_lines else []
+    lines = list(enumerate(texts[: file.num_lines], max(file.start_line, 1)))
     return Glimpse(path, partial(_has_lines, lines, total=file.total_lines))
+
+
+def _counts(text: str) -> tuple[int, int]:
+    """Its lines, without and with the empty one after the last line end."""
+    return _line_count(text), text.count("\n") + 1
 
 
 def _may_be_cut(line: str) -> bool:
@@ -94,7 +99,7 @@ def _has_lines(lines: list[tuple[int, str]], content: Content, total: int = -1) 
     if not isinstance(content, str):
         return not lines
     own = content.split("\n")
-    return total in (-1, len(own)) and all(
+    return total in (-1, *_counts(content)) and all(
         0 < number <= len(own) and own[number - 1].startswith(text) for number, text in lines
     )
 

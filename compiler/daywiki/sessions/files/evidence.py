@@ -12,7 +12,7 @@ from daywiki.sessions.files.claude_tools import told_by
 from daywiki.sessions.files.codex_tools import patch_steps, shell_step
 from daywiki.sessions.files.steps import UNKNOWN, Glimpse, Step, refuted, seen
 from daywiki.sessions.files.timeline import Placed, Risk, Risks, Timeline
-from daywiki.sessions.shell import only_reads
+from daywiki.sessions.shell import detaches, only_reads
 from daywiki.transcripts.events import CHANGED_OUTSIDE, Event
 from daywiki.transcripts.reader import Transcript
 
@@ -28,7 +28,6 @@ _IN_BACKGROUND = re.compile(
 _ENDED = re.compile(
     r"<status>(?:completed|failed|killed)|Successfully (?:killed|stopped)|Process exited"
 )
-_DETACHES = re.compile(r"(?<![&>|])&(?![&>])|\bnohup\b")
 _RESTORING = ("/rewind", "/undo", "/checkpoint")
 
 
@@ -116,7 +115,7 @@ class Evidence:
             risk = Risk(point, end, call.ix, f"the {call.tool} call")
             self._risks.append(risk)
             started = _IN_BACKGROUND.search(result.text[:2000])
-            if started or arguments.run_in_background or _DETACHES.search(arguments.script):
+            if started or arguments.run_in_background or detaches(arguments.script):
                 risk.end, risk.what = math.inf, f"{risk.what} that went on in the background"
                 self._running[started[1] if started else call.call_id] = risk
 

@@ -48,7 +48,7 @@ class Placed(Struct):
     step: Step
     call_id: str
     spoiled: bool = False
-    """It was replayed, and later evidence refuted the outcome."""
+    """Its replay failed, or later evidence refuted the outcome."""
 
 
 class Verdict(Struct):
@@ -95,6 +95,8 @@ class Timeline:
         """`point` lies before step `number`, and after the one before that."""
         last = self.steps[number - 1] if number else None
         risk = self._risks.between(last.point, point) if last else None
+        if last and not risk and last.spoiled:
+            return Verdict(UNKNOWN, doubt=f"the outcome of the edit at {last.ix} is in doubt")
         if last and not risk and last.step.after is not UNKNOWN:
             verdict = Verdict(last.step.after, last)
             found_next = [placed.step.before for placed in self.steps[number : number + 1]]
