@@ -59,6 +59,7 @@ class _Run:
     def __init__(self, wiki: Wiki, options: CaptureOptions, listener: CaptureListener) -> None:
         self._wiki, self._options, self._listener = wiki, options, listener
         self._archive, self._report = Archive(wiki), CaptureReport()
+        self._captured: set[str] = set()
         ledger = open_ledger(wiki)
         self._intake = Intake(wiki, ledger, options, self._report)
         self._distiller = Distiller(wiki, ledger, options, listener)
@@ -72,7 +73,7 @@ class _Run:
             if not self._try(conversation):
                 report.remaining += [later.source for later in conversations[number + 1 :]]
                 break
-        spending = self._distiller.spending
+        spending, report.sessions = self._distiller.spending, len(self._captured)
         report.requests, report.cost_usd = spending.requests, spending.cost_usd
         return report
 
@@ -113,7 +114,6 @@ class _Run:
             renew_memories(self._archive, conversation)
             conversation.finished = all(day >= since for day in days)
             self._archive.save(conversation)
-        self._report.sessions += any(day >= since for day in days)
 
     def _log(self, conversation: Conversation, day: datetime.date) -> None:
         parts = conversation.unlogged(day)
@@ -126,3 +126,4 @@ class _Run:
                 self._report.logs = sorted({*self._report.logs, f"{log_id_of(day)}.md"})
             conversation.logged.append((parts[0].first, max(part.last for part in parts)))
             self._archive.save(conversation)
+        self._captured.add(conversation.id)
