@@ -3,7 +3,6 @@
 import datetime
 from collections.abc import Set
 
-from daywiki.capture.archive import Archive
 from daywiki.capture.notes import SECTION_LABELS
 from daywiki.wiki.text import fold
 from daywiki.wiki.values import LABEL_LENGTH, Passage
@@ -13,15 +12,9 @@ _LOGS_SEARCHED = 30
 
 
 def open_actions(
-    wiki: Wiki,
-    project: str,
-    until: datetime.date = datetime.date.max,
-    closed: Set[str] | None = None,
+    wiki: Wiki, project: str, closed: Set[str], until: datetime.date = datetime.date.max
 ) -> list[tuple[str, Passage]]:
     """Each with its log, the newest first. Ticking one closes it, and so may a conversation."""
-    if closed is None:
-        parts = (part for each in Archive(wiki).conversations() for part in each.parts)
-        closed = {name for part in parts for name in part.notes.withdrawn}
     logs = [log.id for log in wiki.log_heads.values() if log.date and log.date <= until]
     return [
         (log_id, passage)

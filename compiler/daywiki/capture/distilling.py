@@ -114,7 +114,7 @@ class Distiller:
             notes = extract_notes(chunk, conversation.title * (not conversation.parts), earlier)
             return Answered(notes, [], 0.0, notes)
         self.spending.check()
-        actions = open_actions(self._wiki, conversation.project, chunk.day, self.planner.withdrawn)
+        actions = open_actions(self._wiki, conversation.project, self.planner.withdrawn, chunk.day)
         request = make_request(
             Prompts(self._wiki.root),
             conversation,

@@ -56,12 +56,18 @@ class _Commands(LazyGroup):
 @click.option(
     "--wiki",
     type=click.Path(file_okay=False, path_type=Path),
-    help="The wiki's folder. Default: DAYWIKI_DIR, the nearest wiki at or above here, ~/daywiki.",
+    help="The wiki's folder. Default: DAYWIKI_DIR, the nearest wiki at or above here, the one that "
+    "`install` named, ~/daywiki.",
 )
 @click.option("--verbose", is_flag=True, help="Show a traceback with an error.")
 @click.version_option(package_name="daywiki")
 def daywiki(wiki: Path | None, verbose: bool) -> None:
-    """Compile daily logs into a cited wiki, and publish it as a site."""
+    """Compile daily logs into a cited wiki, and publish it as a site.
+
+    With --installed as the first argument, a wiki in or above the current folder is never used.
+
+    Example: daywiki --wiki ~/daywiki status
+    """
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ from typing import Any
 import click
 import msgspec
 
+from daywiki.capture.brief.prepare import refresh_briefs
 from daywiki.capture.estimate import CaptureEstimate, estimate_capture
 from daywiki.capture.options import CaptureOptions
 from daywiki.capture.report import CaptureReport
@@ -54,6 +55,7 @@ def capture_command(then_compile: bool, dry_run: bool, as_json: bool, **flags: A
             report = capture_conversations(wiki, options, bar)
         compiled = _compile(wiki, options, report) if then_compile and not report.stopped else None
     _show_report(report, compiled, as_json)
+    refresh_briefs(wiki)
     stopped = compiled.stopped if compiled else report.stopped
     click.get_current_context().exit(EXIT_STATUS[stopped] or int(bool(report.problems)))
 
