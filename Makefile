@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test lint setup docs constraints
+.PHONY: run test lint wheel setup docs constraints
 
 run: $(READY)
 	$(BIN)/daywiki --wiki . compile --backend offline
@@ -16,6 +16,13 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+wheel: $(READY)
+	rm -rf dist
+	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir dist .
+	$(PYTHON) -m venv dist/venv
+	dist/venv/bin/python -m pip install --quiet --constraint constraints.txt dist/*.whl
+	$(PYTHON) tests/installed.py dist/venv/bin
 
 setup: $(READY)
 
