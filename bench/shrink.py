@@ -4,6 +4,11 @@
 
 The commands take turns, each as a process of its own with its start-up, and each figure is the
 median over the rounds. A conversation's tokens are its messages' bytes over four.
+
+    python -m bench.shrink FOLDER
+
+Shrinks a copy of every transcript under FOLDER, checks that the result is paired and that all can
+be got back, has the real Claude Code resume it on the loopback model, and gives the median sizes.
 """
 
 import json
@@ -85,8 +90,57 @@ def compare(title: str, path: Path, base: str, rounds: int) -> None:
         print(f"  {name}: {seconds:.2f} s, {ratio:.2f}× {base} ({cpu:.2f}× in CPU), {peak:.0f} MB")
 
 
+def request_bytes(path: Path, home: Path) -> int:
+    """Of the messages that Claude Code sends on resuming a copy."""
+    from tests.loopback import LoopbackModel, Reply
+    from tests.sessions.shrink.checks import assert_paired
+    from tests.sessions.shrink.client import resume
+
+    copy = shutil.copyfile(path, home / "resumed.jsonl")
+    with LoopbackModel(lambda request: Reply(text="Yes.")) as model:
+        resume(model, home, copy, "Go on", "--model", "opus", DISABLE_AUTO_COMPACT="1")
+    (request,) = model.requests
+    assert_paired(request.body["messages"])
+    return len(json.dumps(request.body["messages"]))
+
+
+def savings(samples: Path, home: Path) -> None:
+    from daywiki.transcripts.finding import transcripts_under
+    from daywiki.transcripts.reader import Transcript
+    from tests.sessions.shrink.checks import assert_recoverable, assert_resumable
+    from tests.talk import Talk
+
+    overhead = request_bytes(Talk().round("A", "B").save(home), home)
+    shares: dict[str, list[tuple[float, float]]] = {}
+    for path in transcripts_under(shutil.copytree(samples, home / "samples")):
+        if Transcript(path).opening.client != "claude" or not Transcript(path).opening.cwd:
+            continue
+        before = request_bytes(path, home) - overhead
+        for command in ("compact --full-recent 1", "compact --full-recent 0", "prune"):
+            flags = (path, "--json", "--output", home / "shrunk.jsonl")
+            report = json.loads(run("-m", "daywiki", "session", *command.split(), *flags).output)
+            assert_resumable(report)
+            assert_recoverable(path.read_bytes(), report)
+            after = request_bytes(Path(report["output"]), home) - overhead
+            share = (report["bytes_after"] / report["bytes_before"], after / before)
+            groups = ["all", *["over 500 kB"] * (report["bytes_before"] > 500_000)]
+            groups += ["with an older round"] * ("1" in command and report["rounds_condensed"] > 0)
+            for group in groups:
+                shares.setdefault(f"{command}, {group}", []).append(share)
+    for name, found in sorted(shares.items()):
+        file, sent = (median(column) for column in zip(*found, strict=True))
+        print(f"{name} ({len(found)}): {file:.0%} of the file, {sent:.0%} of what is sent")
+
+
+def speed(path: Path, rounds: int) -> None:
+    compare("As clients write it", generate(path, 100, one_context=False), "bare decode", rounds)
+    compare("Never compacted", generate(path, 100, one_context=True), "bare decode", rounds)
+    generate(path, 100 * _TOKENS / tokens(path), one_context=True)
+    compare("One long conversation", path, "compact", 3 * rounds)
+
+
 def main() -> None:
-    rounds = int(sys.argv[1]) if sys.argv[1:] else 5
+    argument = sys.argv[1] if sys.argv[1:] else "5"
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         # Bytecode is compiled once, as an installed package has it.
@@ -94,13 +148,10 @@ def main() -> None:
         os.environ["PYTHONPYCACHEPREFIX"] = str(root / "bytecode")
         for name in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "DAYWIKI_DIR"):
             os.environ[name] = folder
-        path = root / "long.jsonl"
-        compare(
-            "As clients write it", generate(path, 100, one_context=False), "bare decode", rounds
-        )
-        compare("Never compacted", generate(path, 100, one_context=True), "bare decode", rounds)
-        generate(path, 100 * _TOKENS / tokens(path), one_context=True)
-        compare("One long conversation", path, "compact", 3 * rounds)
+        if argument.isdecimal():
+            speed(root / "long.jsonl", int(argument))
+        else:
+            savings(Path(argument), root)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from functools import partial
 from itertools import pairwise
 
 from msgspec import structs
@@ -42,10 +43,9 @@ def compact_session(
     split = max(0, len(rounds) - full_recent)
     recent = [row for rows in rounds[split:] for row in rows]
     passed = _passed(outline, [row for rows in rounds[:split] for row in rows], recent, patterns)
-    text = _digest(outline, rounds[:split], passed, Limits(max_field_bytes, preview_chars), drawer)
-    rows = passed + recent
-    size = len(text) + sum(row.size for row in rows)
-    plan = Plan("compacted", outline, destination, drawer, rows, size, text)
+    limits, rows = Limits(max_field_bytes, preview_chars), passed + recent
+    digest = partial(_digest, outline, rounds[:split], passed, limits, drawer)
+    plan = Plan("compacted", outline, destination, drawer, rows, sum(r.size for r in rows), digest)
     report = carry_out(plan, dry_run=dry_run)
     return structs.replace(report, rounds_condensed=split, rounds_kept=len(rounds) - split)
 

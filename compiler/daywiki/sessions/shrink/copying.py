@@ -2,7 +2,8 @@
 
 import datetime
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from itertools import count
 from typing import Any
 
 import msgspec
@@ -45,6 +46,7 @@ class Copier:
         self.size = 0
         self._session_id, self._write, self._is_subagent = session_id, write, is_subagent
         self._labels = labels
+        self._names = _uuids()
         self._last: str | None = None
         self._renamed: dict[str, str] = {}
 
@@ -88,7 +90,7 @@ class Copier:
     def _chain(self, record: Fields) -> str:
         record["parentUuid"] = self._last
         record["isSidechain"] = False
-        self._last = name = record["uuid"] = str(uuid.uuid4())
+        self._last = name = record["uuid"] = next(self._names)
         self.add(record)
         return name
 
@@ -131,3 +133,10 @@ class Copier:
                 label = self._labels.get((row.ix, call_id))
                 blocks.append({**block, "content": label} if label else block)
         return blocks
+
+
+def _uuids() -> Iterator[str]:
+    """Counted up from a random one, which takes a tenth of the time of drawing each."""
+    first = uuid.uuid4()
+    rest = str(first)[8:]
+    return (f"{number & 0xFFFFFFFF:08x}{rest}" for number in count(first.time_low))

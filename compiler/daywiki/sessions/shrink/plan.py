@@ -42,21 +42,22 @@ class Plan(Struct):
     destination: Destination
     drawer: Drawer
     rows: list[Row]
-    context_after: int
-    digest: bytes = b""
-    """The message that comes before the rows, as a JSON string."""
+    context_bytes: int
+    """What the rows add to a request."""
+    digest: Callable[[], bytes] = bytes
+    """Makes the message that comes before the rows, if there is one, as a JSON string."""
     moves: list[Move] = field(default_factory=list)
 
 
 def carry_out(plan: Plan, *, dry_run: bool) -> ShrinkReport:
     outline, (path, session_id) = plan.outline, plan.destination
     if dry_run:
-        size = _write(plan, len)
+        size, digest_size = _write(plan, len)
     else:
         # The transcript appears last, so it never names a drawer that is not there.
         with writing(path) as write, plan.drawer.filling(str(path)), ThreadPoolExecutor() as pool:
             kept = pool.submit(plan.drawer.keep_source, outline.path)  # compressing frees the GIL
-            size = _write(plan, write)
+            size, digest_size = _write(plan, write)
             listed = store(plan.moves, plan.drawer)
             plan.drawer.describe(*kept.result(), *listed)
         _copy_tasks(id_in(outline.path), session_id)
@@ -69,14 +70,15 @@ def carry_out(plan: Plan, *, dry_run: bool) -> ShrinkReport:
         bytes_before=outline.size,
         bytes_after=size,
         context_before=sum(row.size for row in outline.context),
-        context_after=plan.context_after,
+        context_after=plan.context_bytes + digest_size,
         unanswered_calls=sum(row.type == MISSING for row in plan.rows),
         bad_lines=outline.facts.bad_lines + outline.facts.torn,
     )
 
 
-def _write(plan: Plan, write: Callable[[bytes], object]) -> int:
-    outline = plan.outline
+def _write(plan: Plan, write: Callable[[bytes], object]) -> tuple[int, int]:
+    """Returns the bytes of the transcript, and those of its digest."""
+    outline, digest = plan.outline, plan.digest()
     copier = Copier(
         plan.destination.session_id,
         write,
@@ -84,17 +86,17 @@ def _write(plan: Plan, write: Callable[[bytes], object]) -> int:
         labels={(move.result.place, move.result.call_id): move.label for move in plan.moves},
     )
     first = [row for row in outline.context if row.type in ("user", "assistant")][:1]
-    lines = with_lines(outline.path, first * bool(plan.digest) + plan.rows + outline.state)
-    if plan.digest:
+    lines = with_lines(outline.path, first * bool(digest) + plan.rows + outline.state)
+    if digest:
         flags = {"isCompactSummary": True, "isVisibleInTranscriptOnly": True}
-        copier.say(Raw(plan.digest), next(lines)[1] if first else b"{}", **flags)
+        copier.say(Raw(digest), next(lines)[1] if first else b"{}", **flags)
     for row, line in lines:
         copier.copy(row, line)
     title = outline.facts.title.removesuffix(" (compacted)").removesuffix(" (pruned)")
     title = visible_line(shorten(title, 80)) or id_in(outline.path)[:8]
     record = {"type": "custom-title", "customTitle": f"{title} ({plan.action})"}
     copier.add(record | {DRAWER_FIELD: str(plan.drawer.folder)})
-    return copier.size
+    return copier.size, len(digest)
 
 
 def _copy_tasks(source_id: str, session_id: str) -> None:

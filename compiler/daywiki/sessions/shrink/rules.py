@@ -8,7 +8,9 @@ from daywiki.wiki.settings import PruneSettings
 
 _CHANGES = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _UNMENTIONED = 0.45
-_MOST_TERMS = 24
+_HALF_LIVES = 4
+"""How far back mentions are looked for."""
+_MOST_TERMS = 60
 # What only a program would be called: `in backticks`, snake_case, camelCase, a.file or a/path.
 _TERM = re.compile(
     r"`([^`\n]{4,80})`|(?<![\w./-])([\w-]{2,60}(?:[_./]\w|[a-z][A-Z])[\w./-]{0,60}\w)"
@@ -23,7 +25,7 @@ def judge_by_rules(
     """
     stale = _stale_calls(messages)
     current = [candidate for candidate in candidates if candidate.call.id not in stale]
-    mentioned = _mentions(messages, current)
+    mentioned = _mentions(messages, current, _HALF_LIVES * settings.half_life)
 
     def score(candidate: Candidate) -> float:
         if candidate.call.id in stale:
@@ -56,11 +58,13 @@ def _stale_calls(messages: list[list[Piece]]) -> set[str]:
     return stale
 
 
-def _mentions(messages: list[list[Piece]], candidates: list[Candidate]) -> dict[str, int]:
+def _mentions(
+    messages: list[list[Piece]], candidates: list[Candidate], reach: int
+) -> dict[str, int]:
     """The age of each result's last mention. A term means the last result that had it."""
     mentioned: dict[str, int] = {}
     names = {candidate.call.id: _name_of(candidate.call) for candidate in candidates}
-    for term, age in _latest_terms(messages):
+    for term, age in _latest_terms(messages, reach):
         earlier = [candidate for candidate in reversed(candidates) if candidate.age > age]
         name = _last_part(term)
         meant = next((c for c in earlier if name and names[c.call.id] == name), None)
@@ -69,9 +73,9 @@ def _mentions(messages: list[list[Piece]], candidates: list[Candidate]) -> dict[
     return mentioned
 
 
-def _latest_terms(messages: list[list[Piece]]) -> Iterator[tuple[str, int]]:
+def _latest_terms(messages: list[list[Piece]], reach: int) -> Iterator[tuple[str, int]]:
     seen: set[str] = set()
-    for age, message in enumerate(reversed(messages)):
+    for age, message in enumerate(reversed(messages[-reach:])):
         for piece in message:
             for found in _TERM.finditer(piece.text):
                 if (term := found[1] or found[2]) not in seen:
