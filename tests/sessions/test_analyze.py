@@ -158,11 +158,13 @@ def test_damaged_lines_and_odd_calls_cost_only_themselves(tmp_path):
     talk = Talk().round("Half an emoji: \ud83d", "Fine.")
     talk.tool("Bash", {"command": {"not": "text"}}, "Invalid", is_error=True)
     talk.tool("Read", ["no", "object"], "Invalid", is_error=True)
+    talk.assistant("Counted by a proxy.", output_tokens=5.0)
     path = tmp_path / "odd.jsonl"
     path.write_text(f'{{"broken\n{talk.text()}{{"torn')
 
-    assert ask("analyze", path)["tools"]["total"] == 2
-    assert "passed over 1 of its lines" in run("brief", path).stderr
+    found = ask("analyze", path)
+    assert (found["tools"]["total"], found["tokens"]["totals"]["out"]) == (2, 35)
+    assert "passed over 2 of its lines" in run("brief", path).stderr
     assert run("query", path, 0).stdout == '{"broken\n'
 
 

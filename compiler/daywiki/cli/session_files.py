@@ -33,6 +33,7 @@ def file_at_command(session: str, path: str, ix: int, as_json: bool) -> None:
     elif answer.content is None:
         say(printable(_why_not(answer)))
     else:
+        say(printable(f"{answer.path}, {answer.reason}"))
         print_exactly(answer.content)
     if answer.content is None:
         raise SystemExit(1)

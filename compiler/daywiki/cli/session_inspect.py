@@ -32,8 +32,8 @@ def warn_of_unread(reasons: list[str]) -> None:
 
 
 def _warn_of_bad_lines(transcript: Transcript) -> None:
-    if count := transcript.facts.bad_lines:
-        warn_of_unread([f"{transcript.path}: passed over {count} of its lines, which are no JSON."])
+    if count := transcript.facts.unread:
+        warn_of_unread([f"{transcript.path}: passed over {count} of its lines as unreadable."])
 
 
 @click.command("list")

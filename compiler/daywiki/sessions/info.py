@@ -117,7 +117,7 @@ def _info(transcript: Transcript, subagents: Subagents) -> SessionInfo:
         end_state=state,
         query_targets=[str(path.absolute()) for path in subagents.of(transcript.path)],
         tokens=TokenUse.of(reply for reply in facts.usage.values() if not reply.nested),
-        unread_lines=facts.bad_lines + facts.torn,
+        unread_lines=facts.unread,
     )
 
 

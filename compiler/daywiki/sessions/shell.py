@@ -3,10 +3,10 @@
 import re
 import shlex
 
-_PREAMBLE = r"""(?:\s|\(|\#.*\n|(?:cd|source|export|set)\s[^;&\n]*(?:&&|;|\n)
+_PREAMBLE = r"""(?:[\s(\\]|\#.*\n|(?:cd|source|export|set)\s[^;&\n]*(?:&&|;|\n)
     |\w+=(?:"[^"]*"|'[^']*'|[^\s"'$]*)\s|(?:sudo|time|timeout\s+\d+\w?)\s)*+"""
 _OPENING = re.compile(
-    _PREAMBLE + r"(?:[^\s;&|=]*/)?([^\s;&|=]+)((?:[ ]+(?:-m[ ])?[a-z][\w:.-]*+(?![^\s;&|]))*)",
+    _PREAMBLE + r"(?:[^\s;&|=]*/)?([^\s;&|=)]+)((?:[ ]+(?:-m[ ])?[a-z][\w:.-]*+(?![^\s;&|)]))*)",
     re.VERBOSE,
 )
 _NO_SUBCOMMANDS = re.compile(

@@ -91,7 +91,7 @@ class Record(Struct, rename="camel", gc=False):
     tool_use_id: str | None = msgspec.field(default=None, name="toolUseID")
 
 
-RECORDS = msgspec.json.Decoder(Record)
+RECORDS = msgspec.json.Decoder(Record, strict=False)  # a proxy may count tokens as 12.0 or "12"
 _CONTENTS: msgspec.json.Decoder[Any] = msgspec.json.Decoder(str | list[Block] | None)
 
 

@@ -95,6 +95,11 @@ class Facts(Struct):
     hooked: set[str] = field(default_factory=set)
     """The edits and writes after which a hook ran, such as a formatter, by the id of the call."""
 
+    @property
+    def unread(self) -> int:
+        """Lines that may have said something: no JSON, unfinished, or messages of a new shape."""
+        return self.bad_lines + self.torn + self.unknown["user"] + self.unknown["assistant"]
+
     def see_time(self, at: str) -> None:
         if at > self.last_at:
             self.last_at = at

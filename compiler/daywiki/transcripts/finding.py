@@ -7,6 +7,7 @@ from pathlib import Path
 
 from daywiki.errors import DaywikiError
 from daywiki.transcripts.reader import Transcript
+from daywiki.wiki.finding import claude_home as claude_home
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _CODEX_FOLDERS = ("sessions", "archived_sessions")
@@ -15,10 +16,6 @@ _ARCHIVED = "transcript.jsonl.gz"
 
 class NoTranscript(DaywikiError):
     """Nothing has this name."""
-
-
-def claude_home() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
 def codex_home() -> Path:
