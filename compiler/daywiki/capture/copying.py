@@ -2,7 +2,7 @@
 
 import gzip
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
@@ -34,9 +34,16 @@ def is_current(conversation: Conversation, files: Mapping[str, Path]) -> bool:
 
 
 def copy_files(
-    archive: Archive, conversation: Conversation, files: Mapping[str, Path], scrubber: Scrubber
+    archive: Archive,
+    conversation: Conversation,
+    files: Mapping[str, Path],
+    scrubber: Scrubber,
+    forgotten: Mapping[str, Container[int]],
 ) -> None:
-    """Save the conversation afterwards: lines that it does not count are dropped next time."""
+    """Save the conversation afterwards: lines that it does not count are dropped next time.
+
+    The `forgotten` lines of each file are left empty.
+    """
     stamps = {name: stamp_of(path) for name, path in files.items()}
     # What one file gives away as a secret may stand bare in another, so all are read first.
     learned = {name: _survey(path, scrubber) for name, path in files.items()}
@@ -47,16 +54,19 @@ def copy_files(
         total, with_secrets = learned[name]
         copied, fingerprint = _common_start(path, total, copy)
         if copied < total:
-            with archive.replacing(target) as file, _packed(file) as packed:
+            with archive.replacing(target) as file, packing(file) as packed:
                 if copy.lines:
                     packed.writelines(islice(read_lines(archive.root / target), copy.lines))
                 for ix, line in islice(enumerate(read_lines(path)), copied, total):
-                    packed.write(scrubber.scrub(line, has_secret=ix in with_secrets))
+                    if ix in forgotten.get(name, ()):
+                        packed.write(b"\n")
+                    else:
+                        packed.write(scrubber.scrub(line, has_secret=ix in with_secrets))
         sources = {n: old for n, old in copy.sources.items() if n != copied} | {total: fingerprint}
         conversation.copies[name] = Copy(stamps[name], copy.lines + total - copied, sources)
 
 
-def _packed(file: "gzip._WritableFileobj") -> gzip.GzipFile:
+def packing(file: "gzip._WritableFileobj") -> gzip.GzipFile:
     return gzip.GzipFile("", "wb", _COMPRESSION, file, mtime=0)
 
 

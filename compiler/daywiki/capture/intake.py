@@ -3,11 +3,13 @@
 import datetime
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from daywiki.capture.archive import Archive, safe_id
 from daywiki.capture.conversation import Conversation
 from daywiki.capture.copying import copy_files, files_of, is_current
+from daywiki.capture.forgetting import forgotten_lines, forgotten_turns, reword_places
 from daywiki.capture.options import CaptureOptions
 from daywiki.capture.projects import Projects
 from daywiki.capture.report import CaptureReport, stage
@@ -24,7 +26,7 @@ from daywiki.transcripts.finding import (
 )
 from daywiki.transcripts.reader import Transcript
 from daywiki.wiki.ledger import Ledger
-from daywiki.wiki.phrases import is_forgotten_id
+from daywiki.wiki.phrases import is_forgotten_id, text_without_forgotten
 from daywiki.wiki.text import fold, shorten
 from daywiki.wiki.wiki import Wiki
 
@@ -108,12 +110,16 @@ class Intake:
 
     def _store(self, conversation: Conversation, files: dict[str, Path]) -> None:
         scrubber = Scrubber(self._ledger.forgotten)
+        clean = partial(text_without_forgotten, fingerprints=self._ledger.forgotten)
+        self._projects.names = {clean(key): clean(x) for key, x in self._projects.names.items()}
         self._projects.save()
-        copy_files(self._archive, conversation, files, scrubber)
+        forgotten = forgotten_lines(files, forgotten_turns(self._ledger))
+        copy_files(self._archive, conversation, files, scrubber, forgotten)
         given = self._options.instructions or conversation.instructions
         scrubber.learn([given.encode(errors="replace")])
         conversation.instructions = shorten(scrubber.text("", given), _LONGEST_INSTRUCTIONS)
-        conversation.title = scrubber.text("", conversation.title)
+        conversation.title = "" if forgotten else scrubber.text("", conversation.title)
+        reword_places(conversation, clean)
         self._archive.save(conversation)
 
     def _is_barred(self, conversation: Conversation) -> bool:

@@ -7,9 +7,11 @@ from daywiki.capture.archive import Archive
 from daywiki.capture.chunks import Chunk, chunk_turns
 from daywiki.capture.conversation import Conversation, Part
 from daywiki.capture.entries import logged_spans
+from daywiki.capture.forgetting import forgotten_turns
 from daywiki.capture.report import stage
 from daywiki.capture.turns import Filtered, read_turns
 from daywiki.transcripts.reader import Transcript
+from daywiki.wiki.adoption import open_ledger
 from daywiki.wiki.wiki import Wiki
 
 
@@ -27,10 +29,15 @@ class Planner:
         """The conversation in which each turn was passed over, and the ids that were withdrawn."""
         owners, withdrawn = {}, set()
         for conversation in Archive(self._wiki).conversations():
+            owners.update(dict.fromkeys(conversation.respelled, conversation.id))
             for part in conversation.parts:
                 owners.update(dict.fromkeys(part.turns, conversation.id))
                 withdrawn.update(part.notes.withdrawn)
         return owners, withdrawn
+
+    @cached_property
+    def _forgotten(self) -> set[str]:
+        return forgotten_turns(open_ledger(self._wiki))
 
     @property
     def withdrawn(self) -> set[str]:
@@ -47,11 +54,15 @@ class Planner:
             largest = settings.largest_result_kb * 1000
             turns, filtered = read_turns(transcript, largest, self._wiki.root.as_posix())
         with stage("analyzing"):
+            turns = [turn for turn in turns if turn.key not in self._forgotten]
             spans = logged_spans(self._wiki, conversation.id, {turn.at.date() for turn in turns})
             conversation.logged = sorted(spans.union(conversation.logged))
             owners, name = self._seen[0], conversation.id
             done = {turn.key for turn in turns if owners.get(turn.key, name) != name}
-            done.update(key for p in conversation.parts if self._serves(p) for key in p.turns)
+            for part in filter(self._serves, conversation.parts):
+                done.update(part.turns)
+                respelled = conversation.respelled.items()
+                done.update(key for key, ix in respelled if part.first <= ix <= part.last)
             if for_log:
                 done.update(turn.key for turn in turns if conversation.entry_of(turn.ix))
             return Plan(chunk_turns(turns, settings, done, conversation.entry_of), filtered)

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Set
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import msgspec
 
 from daywiki.capture.redaction import Redactor, is_secret_field
 from daywiki.transcripts.lines import decode_line
-from daywiki.wiki.phrases import REDACTED, text_without_forgotten
+from daywiki.wiki.phrases import REDACTED, may_hold_forgotten, text_without_forgotten
 
 _JSON = msgspec.json.Decoder()
 _SEALED = {"signature", "encrypted_content"}
@@ -20,6 +20,8 @@ _STRUCTURAL = re.compile(
 )
 _STRUCTURAL_FIELD = re.compile(r"(?i)(id|timestamp)$")
 _KINDS = {"type", "subtype", "role", "operation"}
+_TEXT_KEY = re.compile(r"[ ./\\]")
+"""A person's answers are filed under the questions, and backups under their paths."""
 
 
 def rewritten_line(line: bytes, rewrite: Callable[[str, str], str]) -> bytes:
@@ -27,8 +29,10 @@ def rewritten_line(line: bytes, rewrite: Callable[[str, str], str]) -> bytes:
 
     def walk(value: Any, field: str) -> Any:
         if isinstance(value, dict):
-            # A key can be prose: a person's answers are filed under the questions.
-            return {rewrite("", k) if " " in k else k: walk(item, k) for k, item in value.items()}
+            return {
+                rewrite("", key) if _TEXT_KEY.search(key) else key: walk(item, key)
+                for key, item in value.items()
+            }
         if isinstance(value, list):
             return [walk(item, field) for item in value]
         return rewrite(field, value) if isinstance(value, str) and _is_text(field, value) else value
@@ -38,6 +42,14 @@ def rewritten_line(line: bytes, rewrite: Callable[[str, str], str]) -> bytes:
     except (ValueError, RecursionError):
         text = rewrite("", line.decode(errors="replace").strip())
         return text.replace("\n", " ").encode() + b"\n"
+
+
+def texts_of(line: bytes) -> set[tuple[str, str]]:
+    """What `rewritten_line` would pass on, but for pictures."""
+    try:
+        return set(_texts(decode_line(line, _JSON), ""))
+    except (ValueError, RecursionError):
+        return {("", line.decode(errors="replace"))}
 
 
 def _is_text(field: str, value: str) -> bool:
@@ -52,27 +64,22 @@ class Scrubber:
     """Takes out secrets, forgotten phrases, and pictures, in which nothing can be redacted."""
 
     def __init__(self, forgotten: Set[str]) -> None:
-        self._redactor = Redactor()
-        self._forgets = bool(forgotten)
-        self._without_forgotten = lru_cache(maxsize=4096)(
-            partial(text_without_forgotten, fingerprints=forgotten)
-        )
+        self._redactor, self._forgotten = Redactor(), forgotten
 
     def learn(self, lines: Iterable[bytes]) -> set[int]:
-        """Returns the numbers of the lines in which a secret gives itself away."""
+        """Returns the numbers of the lines that give a secret away, or hold a forgotten phrase."""
         return {ix for ix, line in enumerate(lines) if self._learn(line)}
 
     def _learn(self, line: bytes) -> bool:
-        try:
-            texts = set(_texts(decode_line(line, _JSON), ""))
-        except (ValueError, RecursionError):
-            texts = {("", line.decode(errors="replace"))}
+        texts = texts_of(line)
         named = [text for field, text in texts if is_secret_field(field, text)]
         self._redactor.remember(named)
-        return self._redactor.learn(list({text for _, text in texts})) or bool(named)
+        distinct = list({text for _, text in texts})
+        has_secret = self._redactor.learn(distinct) or bool(named)
+        return has_secret or may_hold_forgotten(" ".join(distinct), self._forgotten)
 
     def scrub(self, line: bytes, *, has_secret: bool) -> bytes:
-        if has_secret or self._forgets or self._redactor.known or _PICTURE_CUE in line:
+        if has_secret or self._redactor.known or _PICTURE_CUE in line:
             return rewritten_line(line, partial(self.text, has_secret=has_secret))
         return line.rstrip(b"\r\n") + b"\n"
 
@@ -81,14 +88,15 @@ class Scrubber:
             return ""
         if has_secret and is_secret_field(field, text):
             return REDACTED
-        text = self._redactor.redact(text) if has_secret else self._redactor.without_known(text)
-        return self._without_forgotten(text) if self._forgets else text
+        if not has_secret:
+            return self._redactor.without_known(text)
+        return text_without_forgotten(self._redactor.redact(text), self._forgotten)
 
 
 def _texts(value: Any, field: str) -> Iterator[tuple[str, str]]:
     if isinstance(value, dict):
         for key, item in value.items():
-            if " " in key:
+            if _TEXT_KEY.search(key):
                 yield "", key
             yield from _texts(item, key)
     elif isinstance(value, list):

@@ -1,12 +1,21 @@
+from contextlib import nullcontext
+
 import click
 
-from daywiki.cli.common import json_option, open_wiki
+from daywiki.capture.archive import Archive
+from daywiki.cli.common import counted, json_option, open_wiki, print_json
 from daywiki.cli.plans import agreed, dry_run_option, report, yes_option
 from daywiki.site.output import built_sites, empty_site
 from daywiki.upkeep.forget.copies import wipe_caches
 from daywiki.upkeep.forget.entries import plan_forget_conversation, plan_forget_entry
 from daywiki.upkeep.forget.phrase import plan_forget_phrase
+from daywiki.upkeep.forget.plan import Forgetting
 from daywiki.wiki.writer import LOCK_WAIT_SECONDS
+
+_OUT_OF_REACH = [
+    "Git history still has whatever was committed, and so has any published site.",
+    "The transcripts that Claude Code and Codex keep themselves are not touched.",
+]
 
 
 @click.command("forget")
@@ -17,7 +26,9 @@ from daywiki.wiki.writer import LOCK_WAIT_SECONDS
     metavar="LOG WHICH",
     help="An entry of this log, by its time, its number or words of its title.",
 )
-@click.option("--conversation", metavar="ID", help="Every entry that holds this id.")
+@click.option(
+    "--conversation", metavar="ID", help="A conversation, by its id or the start of that."
+)
 @dry_run_option
 @yes_option
 @json_option
@@ -29,30 +40,40 @@ def forget_command(
     yes: bool,
     as_json: bool,
 ) -> None:
-    """Take a phrase, an entry or a conversation out of the logs, the wiki and all copies.
+    """Take a phrase, an entry or a conversation out of the logs, the wiki and the archive.
 
     Example: daywiki forget --entry 2026-03-04 14:30
     """
     if sum(map(bool, (phrase, entry, conversation))) != 1:
         raise click.UsageError("Give one of PHRASE, --entry and --conversation.")
     wiki = open_wiki()
-    if entry:
-        plan = plan_forget_entry(wiki, *entry)
-    elif conversation:
-        plan = plan_forget_conversation(wiki, conversation)
-    else:
-        plan = plan_forget_phrase(wiki, phrase or "")
-    sites = built_sites(wiki.root)
-    plan.notes += [f"{problem} It was not searched." for problem in wiki.listing.problems]
-    plan.notes += [f"{folder} is emptied; `daywiki build` fills it again." for folder in sites]
-    plan.notes.append(
-        "Git history still has whatever was committed, and so has any published site."
-    )
-    if done := agreed(plan, dry_run=dry_run, ask=not yes, as_json=as_json):
-        plan.commit()
-    if not dry_run:  # even with nothing left in the wiki, an older copy may have it
-        with wiki.writer.lock(LOCK_WAIT_SECONDS):
-            wipe_caches(wiki)
-        for folder in sites:
-            empty_site(folder)
-    report(plan, done=done, as_json=as_json)
+    with nullcontext() if dry_run else Archive(wiki).lock(LOCK_WAIT_SECONDS):
+        if entry:
+            plan = plan_forget_entry(wiki, *entry)
+        elif conversation:
+            plan = plan_forget_conversation(wiki, conversation)
+        else:
+            plan = plan_forget_phrase(wiki, phrase or "")
+        sites = built_sites(wiki.root)
+        plan.notes += [f"{problem} It was not searched." for problem in wiki.listing.problems]
+        plan.notes += [f"{folder} is emptied; `daywiki build` fills it again." for folder in sites]
+        plan.notes += _OUT_OF_REACH
+        if done := agreed(plan, dry_run=dry_run, ask=not yes, as_json=as_json):
+            plan.commit()
+        if not dry_run:  # even with nothing left in the wiki, an older copy may have it
+            with wiki.writer.lock(LOCK_WAIT_SECONDS):
+                wipe_caches(wiki)
+            for folder in sites:
+                empty_site(folder)
+    _report(plan, done=done, as_json=as_json)
+
+
+def _report(plan: Forgetting, *, done: bool, as_json: bool) -> None:
+    if as_json:
+        files, archive = [change.path for change in plan.changes], plan.archive_files
+        print_json({"files": files, "archive": archive, "written": done, "notes": plan.notes})
+        return
+    report(plan, done=done, as_json=False)
+    if plan.archive_files:
+        files_there = counted(len(plan.archive_files), "file")
+        click.echo(f"In the archive, {'it changed' if done else 'it would change'} {files_there}.")

@@ -7,7 +7,7 @@ make no difference.
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Set
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 from msgspec.structs import replace
 
@@ -20,15 +20,46 @@ REDACTED = "REDACTED"
 _WHOLE_WORDS_BELOW = 8
 """A shorter phrase is not looked for inside a longer word."""
 _BREAK = re.compile(r"\n\s*\n|\n\s*(?:[-+*#|]|\d+\.)\s|\]\]|\[\[|\[\^|.{12}", re.DOTALL)
+_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
+_SCATTERED = bytes(int(digest(str(code))[:2], 16) for code in range(256))
 
 
 def letters_of(text: str) -> str:
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", text).casefold())
+    folded = unicodedata.normalize("NFKD", text).casefold()
+    rest = folded.encode(errors="ignore").translate(None, _SIGNS).decode()
+    return rest if rest.isascii() else re.sub(r"\W+", "", rest)
 
 
 def fingerprint(phrase: str) -> str:
+    """The number of its letters, their hash, and a check byte."""
     letters = letters_of(phrase)
-    return f"{len(letters)}:{digest(letters)}"
+    return f"{len(letters)}:{digest(letters)}:{_checks(letters, len(letters)).hex()}"
+
+
+def _checks(letters: str, length: int) -> bytes:
+    """The check byte of each stretch of this length: the XOR of its scattered letters.
+
+    One large integer holds them all, so only one stretch in 256 has to be hashed.
+    """
+    run = int.from_bytes(letters.encode("utf-32-le")[::4].translate(_SCATTERED), "little")
+    total, width = 0, 1
+    while width <= length:
+        if length & width:
+            total ^= run >> 8 * (length & (width - 1))
+        run ^= run >> 8 * width
+        width *= 2
+    return total.to_bytes(len(letters), "little")[: max(0, len(letters) - length + 1)]
+
+
+def _stretches(letters: str, fingerprints: Set[str]) -> Iterator[tuple[int, int]]:
+    checks = cache(partial(_checks, letters))
+    for size, hashed, *check in (item.split(":") for item in fingerprints):
+        length = int(size)
+        starts: Iterable[int] = range(len(letters) - length + 1)
+        if check and starts:
+            found = re.finditer(re.escape(bytes.fromhex(check[0])), checks(length))
+            starts = (match.start() for match in found)
+        yield from ((n, n + length) for n in starts if digest(letters[n : n + length]) == hashed)
 
 
 def redacted(text: str, phrase: str) -> str:
@@ -43,27 +74,22 @@ def redacted(text: str, phrase: str) -> str:
     return _replaced(text, (_with_edges(span, text, phrase) for span in whole))
 
 
+def may_hold_forgotten(text: str, fingerprints: Set[str]) -> bool:
+    return bool(fingerprints) and any(_stretches(letters_of(text), fingerprints))
+
+
 def text_without_forgotten(text: str, fingerprints: Set[str]) -> str:
+    if not may_hold_forgotten(text, fingerprints):
+        return text
     letters, positions = _letters(text)
-    lengths = _lengths(fingerprints)
-    spans = (
-        (start, start + length)
-        for start in range(len(letters))
-        for length in lengths
-        if f"{length}:{digest(letters[start : start + length])}" in fingerprints
-    )
-    return _replaced(text, _in_text(spans, text, positions))
+    return _replaced(text, _in_text(sorted(_stretches(letters, fingerprints)), text, positions))
 
 
 def is_forgotten_id(conversation_id: str, fingerprints: Set[str]) -> bool:
     """A conversation may have been forgotten by the start of its id."""
     letters = letters_of(conversation_id)
-    lengths = (length for length in _lengths(fingerprints) if length >= min(8, len(letters)))
-    return any(fingerprint(letters[:length]) in fingerprints for length in lengths)
-
-
-def _lengths(fingerprints: Set[str]) -> set[int]:
-    return {int(item.partition(":")[0]) for item in fingerprints}
+    found = _stretches(letters, fingerprints)
+    return any(start == 0 and end >= min(8, len(letters)) for start, end in found)
 
 
 def without_forgotten(log: Log, fingerprints: Set[str]) -> Log:

@@ -9,7 +9,7 @@ from daywiki.wiki.text import decode
 from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writer import STATE_FOLDER
 
-_DISPOSABLE = ("cache", "jobs", "agent")
+_DISPOSABLE = ("cache", "jobs", "agent", "briefs")
 
 
 def scrub_copies(changes: ChangeSet, is_tainted: Callable[[str], bool]) -> None:
@@ -23,7 +23,7 @@ def scrub_copies(changes: ChangeSet, is_tainted: Callable[[str], bool]) -> None:
 
 
 def wipe_caches(wiki: Wiki) -> None:
-    """Unfinished requests go too: they quote logs and articles."""
+    """Unfinished requests and prepared briefs go too: they quote logs and articles."""
     for name in _DISPOSABLE:
         if (folder := wiki.root / STATE_FOLDER / name).exists():
             shutil.rmtree(folder)

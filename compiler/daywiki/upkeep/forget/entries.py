@@ -1,13 +1,16 @@
 """Takes entries out of their logs, and all that was made of them out of the articles."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 
 from daywiki.errors import DaywikiError
 from daywiki.upkeep.changeset import ChangeSet
 from daywiki.upkeep.forget.copies import scrub_copies
 from daywiki.upkeep.forget.ledger import with_ids_changed
 from daywiki.upkeep.forget.logs import follow_passages, rewrite_log
+from daywiki.upkeep.forget.plan import Forgetting
+from daywiki.upkeep.forget.rewording import quoting
 from daywiki.upkeep.forget.scrubber import Scrubber
+from daywiki.upkeep.forget.turns import turns_of_conversation, turns_of_entries
 from daywiki.upkeep.tidying import (
     delete_emptied,
 )
@@ -15,14 +18,14 @@ from daywiki.wiki.catalog import index_rows, renewed_row
 from daywiki.wiki.dates import find_time
 from daywiki.wiki.phrases import REDACTED, fingerprint, letters_of
 from daywiki.wiki.text import Splice, TextFile, decode, fold
-from daywiki.wiki.values import Entry, Passage, article_path
+from daywiki.wiki.values import LABEL_LENGTH, Entry, Passage, article_path
 from daywiki.wiki.wiki import COMPILE_LOG_PATH, INDEX_PATH, Wiki
 from daywiki.wiki.writing import with_links_replaced
 
 _SHORTEST_ID = 8
 
 
-def plan_forget_entry(wiki: Wiki, log_name: str, which: str) -> ChangeSet:
+def plan_forget_entry(wiki: Wiki, log_name: str, which: str) -> Forgetting:
     """`which` is the entry's time, its number in the log, or words of its title."""
     log = wiki.named_log(log_name)
     entries = [entry for entry in wiki.log(log.id).entries if entry.passages]
@@ -41,26 +44,60 @@ def plan_forget_entry(wiki: Wiki, log_name: str, which: str) -> ChangeSet:
     return _plan(wiki, {log.id: chosen})
 
 
-def plan_forget_conversation(wiki: Wiki, conversation_id: str) -> ChangeSet:
-    """Every entry that holds the id."""
+def plan_forget_conversation(wiki: Wiki, conversation_id: str) -> Forgetting:
+    """Its archive, its turns in any fork, and every entry that holds the id."""
+    conversation_id = conversation_id.strip()
     if len(letters_of(conversation_id)) < _SHORTEST_ID:
         raise DaywikiError(f"Give at least {_SHORTEST_ID} characters of the conversation's id.")
+    shared = turns_of_conversation(wiki, conversation_id)
     chosen = {}
     for log in wiki.log_heads.values():
         lines = decode(wiki.read(log.path) or b"").split("\n")
-        naming = [number for number, line in enumerate(lines) if conversation_id in line]
-        entries = wiki.log(log.id).entries if naming else []
-        if found := [e for e in entries if any(e.start <= number < e.end for number in naming)]:
+        names = [conversation_id, *(origin.conversation for origin in shared.logged_by_forks)]
+        naming = [n for n, line in enumerate(lines) if any(name in line for name in names)]
+        found = [
+            entry
+            for entry in (wiki.log(log.id).entries if naming else [])
+            if entry.origin in shared.logged_by_forks
+            or any(conversation_id in line for line in lines[entry.start : entry.end])
+        ]
+        if found:
             chosen[log.id] = found
-    return _plan(wiki, chosen, [fingerprint(conversation_id)])
+    changes = _plan(wiki, chosen, shared.keys, [fingerprint(conversation_id)])
+    changes.notes += shared.notes
+    return changes
 
 
 def _plan(
-    wiki: Wiki, chosen: Mapping[str, list[Entry]], fingerprints: Sequence[str] = ()
-) -> ChangeSet:
-    changes = ChangeSet(wiki, "forget")
-    if not chosen:
-        return changes
+    wiki: Wiki,
+    chosen: Mapping[str, list[Entry]],
+    turns: Set[str] = frozenset(),
+    fingerprints: Sequence[str] = (),
+) -> Forgetting:
+    changes = Forgetting(wiki)
+    entries = [entry for own in chosen.values() for entry in own]
+    if entries:
+        _take_out(changes, chosen)
+    labels = [passage.id[:LABEL_LENGTH] for entry in entries for passage in entry.passages]
+    turns = {*turns, *turns_of_entries(wiki, entries)}
+    changes.finish(fingerprints, turns, quoting(labels))
+    changes.notes += _neighbours(changes, entries)
+    return changes
+
+
+def _neighbours(changes: Forgetting, gone: list[Entry]) -> list[str]:
+    wiki, note = changes.wiki, "These entries were made with those turns in sight; read them: "
+    names = [
+        f"{log_id} {entry.time}"
+        for log_id in (wiki.log_heads if changes.emptied else ())
+        for entry in wiki.log(log_id).entries
+        if entry.origin and entry.origin.conversation in changes.emptied and entry not in gone
+    ]
+    return [note + ", ".join(names)] if names else []
+
+
+def _take_out(changes: Forgetting, chosen: Mapping[str, list[Entry]]) -> None:
+    wiki = changes.wiki
     scrubber = Scrubber(changes, chosen)
     touched = [article.head.id for article in wiki.articles() if scrubber.scrub(article)]
     renamed: dict[str, Passage] = {}
@@ -80,12 +117,9 @@ def _plan(
     changes.renew_index()
     _renew_summaries(changes, scrubber.is_tainted)
     _unname(changes, deleted)
-    if fingerprints:
-        changes.record(forgotten=list(fingerprints))
     named = [*chosen, *touched]
     scrub_copies(changes, lambda text: scrubber.is_tainted(text) or any(x in text for x in named))
     changes.notes += scrubber.unchecked()
-    return changes
 
 
 def _renew_summaries(changes: ChangeSet, is_tainted: Callable[[str], bool]) -> None:

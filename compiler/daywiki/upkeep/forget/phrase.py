@@ -9,6 +9,8 @@ from daywiki.upkeep.changeset import ChangeSet
 from daywiki.upkeep.forget.copies import scrub_copies
 from daywiki.upkeep.forget.ledger import with_ids_changed
 from daywiki.upkeep.forget.logs import follow_passages, rewrite_log
+from daywiki.upkeep.forget.plan import Forgetting
+from daywiki.upkeep.forget.rewording import redacting
 from daywiki.upkeep.tidying import keep_withheld
 from daywiki.wiki.ledger import Written, mark
 from daywiki.wiki.names import title_key
@@ -27,9 +29,9 @@ session sessions source sources status summary tags title true updated
 """Words that daywiki reads files by."""
 
 
-def plan_forget_phrase(wiki: Wiki, phrase: str) -> ChangeSet:
+def plan_forget_phrase(wiki: Wiki, phrase: str) -> Forgetting:
     _refuse_unfit(wiki, phrase)
-    changes = ChangeSet(wiki, "forget")
+    changes = Forgetting(wiki)
 
     def cleaned(path: str) -> bytes:
         return TextFile(changes.read(path) or b"", path).rewritten(lambda x: redacted(x, phrase))
@@ -49,8 +51,9 @@ def plan_forget_phrase(wiki: Wiki, phrase: str) -> ChangeSet:
     follow_passages(changes, renamed)
     scrub_copies(changes, lambda text: redacted(text, phrase) != text)
     _move_files(changes, phrase)
+    labels = {old[:LABEL_LENGTH]: new.id[:LABEL_LENGTH] for old, new in renamed.items()}
+    changes.finish([fingerprint(phrase)], set(), redacting(phrase, labels))
     if changes.changes:
-        changes.record(forgotten=[fingerprint(phrase)])
         with_ids_changed(changes, lambda article_id: redacted(article_id, phrase))
     return changes
 

@@ -1,0 +1,168 @@
+"""Takes what is forgotten out of the archive. Doing it again finishes what a kill left."""
+
+import shutil
+from collections.abc import Container, Iterator, Set
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from daywiki.capture.archive import MEMORIES, TRANSCRIPT, Archive
+from daywiki.capture.conversation import Conversation
+from daywiki.capture.copying import packing
+from daywiki.capture.forgetting import forgotten_lines
+from daywiki.capture.memories import index_with
+from daywiki.capture.projects import Projects
+from daywiki.errors import DaywikiError
+from daywiki.transcripts.lines import read_lines
+from daywiki.upkeep.forget.notes import respelled_turns, reworded, without_turns
+from daywiki.upkeep.forget.rewording import Rewording
+from daywiki.wiki.phrases import is_forgotten_id
+from daywiki.wiki.text import visible_line
+from daywiki.wiki.wiki import Wiki
+from daywiki.wiki.writer import bytes_of
+
+_NOTES = "notes.json"
+
+
+@dataclass
+class _Folder:
+    """What happens to one conversation's files, by their names in its folder."""
+
+    path: Path
+    blanked: dict[str, Container[int]] = field(default_factory=dict)
+    changed_lines: dict[str, int] = field(default_factory=dict)
+    deleted: list[str] = field(default_factory=list)
+    notes: Conversation | None = None
+    """If they change."""
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.changed_lines, *[_NOTES] * bool(self.notes), *self.deleted]
+
+
+class ArchiveSweep:
+    """Looks when it is made, and writes in `apply`. Hold the archive's lock over both."""
+
+    def __init__(
+        self, wiki: Wiki, fingerprints: Set[str], turns: Set[str], rewording: Rewording
+    ) -> None:
+        self._archive, self._turns, self._rewording = Archive(wiki), turns, rewording
+        self._projects = Projects(wiki)
+        self._problems: list[str] = []
+        self._gone: list[Path] = []
+        self._folders: list[_Folder] = []
+        for path in sorted(filter(_is_conversation, self._archive.root.glob("*/"))):
+            if is_forgotten_id(path.name, fingerprints):
+                self._gone.append(path)
+            elif (folder := self._look_into(path)).names:
+                self._folders.append(folder)
+        self._index = self._new_index()
+
+    @property
+    def emptied(self) -> set[str]:
+        """The conversations that lose turns."""
+        return {folder.path.name for folder in self._folders if folder.blanked}
+
+    def files(self) -> list[str]:
+        names = [f"{path.name}/{name}" for path in self._gone for name in _files_in(path)]
+        names += [f"{each.path.name}/{name}" for each in self._folders for name in each.names]
+        names += ["projects.json"] * (self._project_names() != self._projects.names)
+        return names + [MEMORIES] * (self._index is not None)
+
+    def described(self) -> Iterator[str]:
+        for path in self._gone:
+            yield f"Archive: {path} is deleted, with its transcripts, notes and memories."
+        for folder in self._folders:
+            what = [f"{count} line(s) of {name}" for name, count in folder.changed_lines.items()]
+            what += ["its notes and memories"] * bool(folder.notes)
+            what += [f"{name} (deleted)" for name in folder.deleted]
+            yield visible_line(f"Archive: in conversation {folder.path.name}, {', '.join(what)}.")
+        yield from self._problems
+
+    def apply(self) -> None:
+        """What tells that a file must change is changed after that file."""
+        if self._index is not None:
+            self._archive.write(MEMORIES, self._index)
+        if (names := self._project_names()) != self._projects.names:
+            self._projects.names = names
+            self._projects.save()
+        for folder in self._folders:
+            self._apply_to(folder)
+        for path in self._gone:
+            for inner in path.glob("*/"):
+                shutil.rmtree(inner)
+            for file in sorted(path.iterdir(), key=lambda file: file.name in (_NOTES, TRANSCRIPT)):
+                file.unlink()
+            path.rmdir()
+        (self._archive.root / "partial").unlink(missing_ok=True)
+
+    def _look_into(self, path: Path) -> _Folder:
+        folder, names = _Folder(path), _files_in(path)
+        transcripts = {name: path / name for name in names if name.endswith(".jsonl.gz")}
+        try:
+            blanked = forgotten_lines(transcripts, self._turns)
+            for name, file in transcripts.items():
+                lines = self._lines(file, blanked.get(name, ()))
+                if count := sum(old != new for old, new in lines):
+                    folder.changed_lines[name] = count
+            folder.blanked = blanked if blanked.keys() & folder.changed_lines.keys() else {}
+        except DaywikiError as error:
+            self._problems.append(f"{error} It was not searched.")
+        folder.deleted = [
+            name
+            for name in names
+            if name not in (*transcripts, _NOTES)
+            and (folder.blanked or self._rewording.changes((path / name).read_bytes()))
+        ]
+        try:
+            folder.notes = self._new_notes(folder)
+        except DaywikiError as error:
+            self._problems.append(f"{error} It was not searched.")
+        return folder
+
+    def _lines(self, file: Path, blanked: Container[int]) -> Iterator[tuple[bytes, bytes]]:
+        for ix, line in enumerate(read_lines(file)):
+            yield line, b"\n" if ix in blanked else self._rewording.line(line)
+
+    def _new_notes(self, folder: _Folder) -> Conversation | None:
+        if not (old := self._archive.load(folder.path.name)):
+            return None
+        new = reworded(old, self._rewording)
+        if TRANSCRIPT in folder.blanked:
+            new = without_turns(new, folder.blanked[TRANSCRIPT])
+        new.respelled = respelled_turns(new, folder.path / TRANSCRIPT)
+        return new if new != old else None
+
+    def _apply_to(self, folder: _Folder) -> None:
+        name = folder.path.name
+        for deleted in folder.deleted:
+            (folder.path / deleted).unlink(missing_ok=True)
+        if folder.notes:
+            self._archive.save(folder.notes)
+        for file in sorted(folder.changed_lines, key=TRANSCRIPT.__eq__):
+            lines = self._lines(folder.path / file, folder.blanked.get(file, ()))
+            with self._archive.replacing(f"{name}/{file}") as raw, packing(raw) as packed:
+                packed.writelines(new for _, new in lines)
+        if TRANSCRIPT in folder.changed_lines and (notes := self._new_notes(_Folder(folder.path))):
+            self._archive.save(notes)
+
+    def _new_index(self) -> bytes | None:
+        """None if it stays as it is."""
+        if (before := bytes_of(self._archive.root / MEMORIES)) is None:
+            return None
+        index, renewed = before, [Conversation(id=path.name) for path in self._gone]
+        for conversation in renewed + [folder.notes for folder in self._folders if folder.notes]:
+            index = index_with(index, conversation)
+        index = b"".join(map(self._rewording.line, index.splitlines(keepends=True)))
+        return index if index != before else None
+
+    def _project_names(self) -> dict[str, str]:
+        reword = self._rewording.text
+        return {reword(identity): reword(name) for identity, name in self._projects.names.items()}
+
+
+def _is_conversation(path: Path) -> bool:
+    return (path / _NOTES).exists() or (path / TRANSCRIPT).exists()
+
+
+def _files_in(folder: Path) -> list[str]:
+    return sorted(p.relative_to(folder).as_posix() for p in folder.rglob("*") if p.is_file())

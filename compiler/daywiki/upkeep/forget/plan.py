@@ -1,0 +1,53 @@
+"""A change to the wiki that reaches into the archive too."""
+
+from collections.abc import Sequence, Set
+
+from daywiki.capture.forgetting import forgotten_turns
+from daywiki.upkeep.changeset import ChangeSet
+from daywiki.upkeep.forget.archive import ArchiveSweep
+from daywiki.upkeep.forget.queue import scrub_queue
+from daywiki.upkeep.forget.rewording import Rewording
+from daywiki.wiki.ledger import LEDGER_PATH
+from daywiki.wiki.wiki import Wiki
+from daywiki.wiki.writer import LOCK_WAIT_SECONDS, ChangedMeanwhile
+
+
+class Forgetting(ChangeSet):
+    """Plan and commit it under the archive's lock."""
+
+    def __init__(self, wiki: Wiki) -> None:
+        super().__init__(wiki, "forget")
+        self.archive_files: list[str] = []
+        self.emptied: set[str] = set()
+        """The conversations that stay, but lose turns."""
+        self._ban = ChangeSet(wiki, "forget")
+        self._sweep: ArchiveSweep | None = None
+
+    def finish(self, fingerprints: Sequence[str], turns: Set[str], rewording: Rewording) -> None:
+        """Call it once the wiki's own changes are planned. If nothing is found, none is made."""
+        known_turns = forgotten_turns(self.ledger)
+        banned = self.ledger.forgotten.union(fingerprints)
+        self._sweep = sweep = ArchiveSweep(self.wiki, banned, known_turns | turns, rewording)
+        self.archive_files, self.emptied = sweep.files(), sweep.emptied
+        self.notes += sweep.described()
+        scrub_queue(self, banned, self.emptied, rewording)
+        new_turns = sorted(turns - known_turns)
+        if self.archive_files or new_turns or (self.changes and fingerprints):
+            for changes in (self, self._ban):
+                changes.record(forgotten=list(fingerprints), entries=new_turns)
+
+    def commit(self) -> None:
+        """First the ledger's ban, then the archive, and last the logs, which name what goes."""
+        writer, ledger = self.wiki.writer, self._ban.read(LEDGER_PATH)
+        changes = self.changes
+        with writer.lock(LOCK_WAIT_SECONDS):
+            if self._sweep and self.archive_files:
+                if any(self.wiki.read(change.path) != change.before for change in changes):
+                    raise ChangedMeanwhile("The wiki was changed meanwhile. Run the command again.")
+                writer.commit(self._ban.changes)
+                self._sweep.apply()
+                changes = [
+                    c._replace(before=ledger) if c.path == LEDGER_PATH else c for c in changes
+                ]
+            writer.commit(changes)
+        self.wiki.refresh()

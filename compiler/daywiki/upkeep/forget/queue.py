@@ -1,0 +1,33 @@
+"""What hooks and the worker keep in `.daywiki/`: queued jobs, and the words of failures."""
+
+from collections.abc import Set
+from pathlib import Path
+
+import msgspec
+
+from daywiki.capture.hooks.queue import queued_jobs
+from daywiki.transcripts.finding import id_in
+from daywiki.upkeep.changeset import ChangeSet
+from daywiki.upkeep.forget.rewording import Rewording
+from daywiki.wiki.phrases import is_forgotten_id
+from daywiki.wiki.writer import STATE_FOLDER
+
+_MESSAGES = ("failures.json", "trouble.txt")
+
+
+def scrub_queue(
+    changes: ChangeSet, fingerprints: Set[str], emptied: Set[str], rewording: Rewording
+) -> None:
+    """`emptied` are the conversations that lose turns, of which instructions may speak."""
+    root = changes.wiki.root
+    for file, job in queued_jobs(root).items():
+        path, name = file.relative_to(root).as_posix(), id_in(Path(job.transcript))
+        instructions = "" if name in emptied else rewording.text(job.instructions)
+        if is_forgotten_id(name, fingerprints):
+            changes.write(path, None)
+        elif instructions != job.instructions:
+            fields = job._replace(instructions=instructions)._asdict()
+            changes.write(path, msgspec.json.encode(fields))
+    for path in (f"{STATE_FOLDER}/{name}" for name in _MESSAGES):
+        if rewording.changes(changes.read(path) or b""):
+            changes.write(path, None)

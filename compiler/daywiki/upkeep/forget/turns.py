@@ -1,0 +1,84 @@
+"""The keys of the turns that go with an entry or a conversation."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from daywiki.capture.archive import TRANSCRIPT, Archive
+from daywiki.capture.conversation import Conversation
+from daywiki.capture.forgetting import Said, said_in
+from daywiki.errors import DaywikiError
+from daywiki.transcripts.finding import all_transcripts, id_in
+from daywiki.transcripts.lines import read_lines
+from daywiki.transcripts.reader import Transcript
+from daywiki.wiki.provenance import Origin
+from daywiki.wiki.values import Entry
+from daywiki.wiki.wiki import Wiki
+
+_OPENING_LINES = 20
+
+
+class Turns(NamedTuple):
+    keys: set[str]
+    logged_by_forks: set[Origin]
+    notes: list[str]
+
+
+def turns_of_entries(wiki: Wiki, entries: Iterable[Entry]) -> set[str]:
+    archive = Archive(wiki)
+    return {
+        turn.key
+        for origin in filter(None, (entry.origin for entry in entries))
+        for turn in _said(archive, origin.conversation, by_line=True)
+        if origin.first <= turn.ix <= origin.last
+    }
+
+
+def turns_of_conversation(wiki: Wiki, start_of_id: str) -> Turns:
+    """Without those that it only inherited from a conversation that has them in the logs."""
+    archive = Archive(wiki)
+    known = {*archive.ids(), *map(id_in, all_transcripts())}
+    ids = sorted(name for name in known if name.startswith(start_of_id))
+    if len(ids) > 1 and start_of_id not in ids:
+        raise DaywikiError(f"{len(ids)} conversations start so. Give more: {', '.join(ids)}")
+    turns = Turns({turn.key for name in ids[:1] for turn in _said(archive, name)}, set(), [])
+    for name in sorted(set(archive.ids()).difference(ids)) if turns.keys else ():
+        with suppress(DaywikiError):  # the search of the archive tells of it
+            if other := archive.load(name):
+                _share(turns, ids[0], other, archive)
+    return turns
+
+
+def _share(turns: Turns, own_id: str, other: Conversation, archive: Archive) -> None:
+    parts = [part for part in other.parts if not turns.keys.isdisjoint(part.turns)]
+    if not parts:
+        return
+    opening = islice(read_lines(archive.transcript(other.id)), _OPENING_LINES)
+    if any(own_id.encode() in line for line in opening):
+        spans = filter(None, (other.entry_of(part.first) for part in parts))
+        turns.logged_by_forks.update(Origin(other.id, *span) for span in spans)
+        turns.notes.append(f"Its fork {other.id} logged some of its turns. Those entries go too.")
+    else:
+        turns.keys.difference_update(turn.key for turn in _said(archive, other.id))
+        turns.notes.append(
+            f"It shares its first turns with conversation {other.id}, where they stay. "
+            "Forget that one too if they must go."
+        )
+
+
+def _said(archive: Archive, name: str, *, by_line: bool = False) -> Iterator[Said]:
+    """From the client's file too, since redaction changes the keys of Codex's turns."""
+    conversation = None
+    with suppress(DaywikiError):
+        conversation = archive.load(name)
+    sources = [Path(conversation.source)] if conversation else []
+    if not any(source.is_file() for source in sources):
+        sources = [path for path in all_transcripts() if id_in(path) == name]
+    copy = conversation.copies.get(TRANSCRIPT) if conversation else None
+    if by_line and copy and copy.lines not in copy.sources:  # its lines have other numbers
+        sources = []
+    for path in (archive.transcript(name), *sources):
+        with suppress(DaywikiError):
+            yield from said_in(Transcript(path))
