@@ -168,6 +168,20 @@ def test_damaged_lines_and_odd_calls_cost_only_themselves(tmp_path):
     assert run("query", path, 0).stdout == '{"broken\n'
 
 
+def test_bytes_that_are_not_utf8_lose_no_call_and_no_error(tmp_path):
+    talk = Talk()
+    talk.tool("Bash", {"command": "cat BAD"}, "no file BAD", is_error=True)
+    agent = Talk().round("Look at BAD", "Seen.")
+    nest(talk, agent, "a1")
+    (path := tmp_path / "bytes.jsonl").write_bytes(talk.text().encode().replace(b"BAD", b"\xe9"))
+
+    found = ask("analyze", path)
+
+    [failure], [subagent] = found["failures"], found["subagents"]
+    assert (failure["input"], failure["error"]) == ({"command": "cat \ufffd"}, "no file \ufffd")
+    assert subagent["description"] == "Look at \ufffd"
+
+
 def test_the_benchmark_transcript_reads_cleanly(tmp_path):
     generate_transcript(path := tmp_path / "long.jsonl", 1)
 

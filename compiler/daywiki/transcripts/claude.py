@@ -16,7 +16,7 @@ from daywiki.transcripts.claude_records import (
     text_of,
 )
 from daywiki.transcripts.events import CHANGED_OUTSIDE, SPILLED, Event, Facts, Kind, Usage
-from daywiki.transcripts.lines import decode_lines
+from daywiki.transcripts.lines import decode_line, decode_lines
 from daywiki.transcripts.queued import PromptQueue
 from daywiki.transcripts.user_text import classify
 from daywiki.wiki.text import digest
@@ -45,7 +45,7 @@ class ClaudeReader:
         self._title_rank = 0
 
     def read(self, path: Path) -> Iterator[Event]:
-        for ix, _, record in decode_lines(path, RECORDS, self._facts):
+        for ix, _, record in decode_lines(path, RECORDS, self._facts, clean_raw=not self._skim):
             if events := self.events_of(ix, record):
                 yield from events
         yield from self._queue.release()
@@ -58,7 +58,7 @@ class ClaudeReader:
 
     def events_of(self, ix: int, record: Record) -> list[Event]:
         """Give it every record in order. An interjection may come with a later record."""
-        if record.uuid:
+        if record.uuid and not self._skim:
             self._branches.add(ix, record.uuid, record)
         facts = self._facts
         if at := record.timestamp:
@@ -100,8 +100,8 @@ class ClaudeReader:
 
     def _nested(self, ix: int, progress: Progress) -> list[Event]:
         try:
-            inner = RECORDS.decode(progress.message)
-        except msgspec.ValidationError:
+            inner = decode_line(bytes(progress.message), RECORDS, clean_raw=False)
+        except ValueError:
             self._facts.unknown["agent_progress"] += 1
             return []
         events = self._message(ix, inner, progress.agent_id or _UNNAMED_AGENT, nested=True)
@@ -179,7 +179,7 @@ class ClaudeReader:
         for kind, parts in texts.items():
             name = base.id if kind == "prompt" else f"{base.id}:{kind}"
             events.append(Event(kind, base.ix, name, base.at, "\n\n".join(parts), base.agent))
-        if record.uuid and not base.agent:
+        if record.uuid and not base.agent and not self._skim:
             if "prompt" in texts:
                 self._branches.add_prompt(record.uuid)
             if "prompt" in texts or "command" in texts:
@@ -235,7 +235,10 @@ class ClaudeReader:
 
     def _entitle(self, record: Record) -> None:
         """Most summaries in a file are the titles of other conversations."""
-        is_foreign = record.type == "summary" and (record.leaf_uuid or "") not in self._branches
+        leaf = record.leaf_uuid or ""
+        is_foreign = (
+            record.type == "summary" and leaf not in self._branches and leaf not in self._seen
+        )
         title = record.custom_title or record.ai_title or record.summary
         if title and not is_foreign and _TITLES[record.type] >= self._title_rank:
             self._facts.title, self._title_rank = title, _TITLES[record.type]

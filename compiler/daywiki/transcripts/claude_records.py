@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from daywiki.transcripts.events import NO_JSON
+from daywiki.transcripts.lines import decode_line
 
 
 class Block(Struct, gc=False):
@@ -102,9 +103,9 @@ def blocks_of(content: str | list[Block] | None) -> list[Block]:
 def decode_blocks(content: Raw) -> list[Block]:
     """Content of a shape that is not known stays JSON text."""
     try:
-        return blocks_of(_CONTENTS.decode(content))
-    except msgspec.ValidationError:
-        return [Block("text", bytes(content).decode())]
+        return blocks_of(decode_line(bytes(content), _CONTENTS, clean_raw=False))
+    except ValueError:
+        return [Block("text", bytes(content).decode(errors="replace"))]
 
 
 def text_of(block: Block) -> str:

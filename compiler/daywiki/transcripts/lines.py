@@ -41,10 +41,10 @@ def read_lines(path: Path) -> Iterator[bytes]:
         raise DaywikiError(f"{path} is damaged: {error}. Restore it from a backup.") from error
 
 
-def decode_line(line: bytes, decoder: msgspec.json.Decoder[T]) -> T:
+def decode_line(line: bytes, decoder: msgspec.json.Decoder[T], clean_raw: bool = True) -> T:
     """Raises `ValueError` for a bad line. Bad bytes and half an emoji become U+FFFD."""
     try:
-        if not line.isascii():
+        if clean_raw and not line.isascii():
             line.decode()  # a `Raw` field would keep bad bytes until it is used
         return decoder.decode(line)
     except msgspec.ValidationError:
@@ -60,13 +60,13 @@ def decode_line(line: bytes, decoder: msgspec.json.Decoder[T]) -> T:
 
 
 def decode_lines(
-    path: Path, decoder: msgspec.json.Decoder[T], facts: Facts
+    path: Path, decoder: msgspec.json.Decoder[T], facts: Facts, *, clean_raw: bool = True
 ) -> Iterator[tuple[int, bytes, T]]:
     """Each good line with its number and its value. The others are counted in `facts`."""
     for ix, line in enumerate(read_lines(path)):
         facts.lines = ix + 1
         try:
-            record = decode_line(line, decoder)
+            record = decode_line(line, decoder, clean_raw)
         except ValueError:
             _count(line, facts)
         else:

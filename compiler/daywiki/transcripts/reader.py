@@ -43,7 +43,8 @@ class Opening(msgspec.Struct, frozen=True):
 class Transcript:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
-        self._whole: tuple[Facts, ClaudeReader | CodexReader] | None = None
+        self._facts: Facts | None = None
+        self._reader: ClaudeReader | CodexReader | None = None
 
     @cached_property
     def opening(self) -> Opening:
@@ -67,7 +68,8 @@ class Transcript:
     def events(self, *, skim: bool = False) -> Iterator[Event]:
         """All of them in the order of the file, with subagents' and rewound ones.
 
-        With `skim`, a long result may come without its text, unless it failed or was spilled.
+        `skim` is quicker, for counting: a long result may come without its text, unless it failed
+        or was spilled; `input` and `detail` may hold bad bytes; and `rewound` has to read again.
         """
         facts = Facts()
         is_codex = self.opening.client == "codex"
@@ -75,7 +77,7 @@ class Transcript:
         yield from reader.read(self.path)
         # A fork's first records are copies that keep their own session's id, so the last counts.
         facts.session_id = facts.session_id or self.opening.session_id
-        self._whole = (facts, reader)
+        self._facts, self._reader = facts, self._reader if skim else reader
 
     def conversation(self) -> Iterator[Event]:
         """The main conversation as it stands: without subagents and rewound turns."""
@@ -96,20 +98,23 @@ class Transcript:
     @property
     def facts(self) -> Facts:
         """Reads the file, unless `events` has been run to its end."""
-        return self._read()[0]
+        if self._facts is None:
+            self._read()
+        assert self._facts
+        return self._facts
 
     @cached_property
     def rewound(self) -> set[int]:
         """The lines that were taken back. Reads the file as `facts` does."""
-        return self._read()[1].rewound()
+        return self._read().rewound()
 
     @property
     def restarts(self) -> set[int]:
         """The lines at which the conversation may have gone on from an earlier turn."""
-        return self._read()[1].restarts()
+        return self._read().restarts()
 
-    def _read(self) -> tuple[Facts, ClaudeReader | CodexReader]:
-        if self._whole is None:
-            deque(self.events(skim=True), maxlen=0)
-        assert self._whole
-        return self._whole
+    def _read(self) -> ClaudeReader | CodexReader:
+        if self._reader is None:
+            deque(self.events(), maxlen=0)
+        assert self._reader
+        return self._reader
