@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from daywiki.capture.redaction import redact
 from daywiki.transcripts.reader import Transcript
 from tests.sessions.shrink.checks import (
     assert_recoverable,
@@ -172,6 +173,17 @@ def test_a_command_without_an_answer_is_no_round(claude_home):
     talk.user("<command-name>/exit</command-name>")
     report = shrink("compact", talk.save(claude_home), "--full-recent", 1)
     assert report["rounds_condensed"] == 2 and call in results(report["output"])
+
+
+def test_private_text_can_still_be_redacted(claude_home):
+    talk = Talk()
+    talk.user("Hello <private>my landlord</private> and goodbye")
+    shell(talk, "cat notes", f"<private>the diagnosis {'.' * 900}</private>")
+    talk.assistant("Noted.")
+    digest = digest_of(shrink("compact", talk.save(claude_home), "--full-recent", 0))
+    assert len(ElementTree.fromstring(digest).findall(".//private")) == 2
+    assert "landlord" not in redact(digest) and "diagnosis" not in redact(digest)
+    assert "and goodbye" in redact(digest) and "Noted." in redact(digest)
 
 
 def test_the_limits_decide_what_is_cut(claude_home):

@@ -1,5 +1,6 @@
 """The one structured message that stands for the older rounds."""
 
+import re
 from collections.abc import Container, Iterator
 from html import escape
 from pathlib import Path
@@ -32,6 +33,7 @@ _WHOLE = {
 _CUT = ("output", "report", "notice")
 # An agreed plan and a person's answers are part of what was said.
 _SPOKEN_TOOLS = ("ExitPlanMode", "AskUserQuestion")
+_PRIVATE = re.compile(r"(?<!`)&lt;private&gt;(?!`)(.*?)(?:&lt;/private&gt;|\Z)", re.I | re.S)
 _ARGUMENTS = msgspec.json.Decoder(dict[str, Raw])
 
 
@@ -76,7 +78,7 @@ class Digest:
             if event.kind == "summary" and event.text.startswith(f"<{_TAG}>"):
                 self._earlier.append(event.text)  # its indexes are those of its own drawer
             elif tag := _WHOLE.get(event.kind):
-                yield f"<{tag} {place}>{escape(event.text, quote=False)}</{tag}>"
+                yield f"<{tag} {place}>{_escaped(event.text)}</{tag}>"
             elif event.kind in _CUT:
                 yield self._field(event, event.kind, place, event.text)
             elif event.kind == "thinking":
@@ -107,7 +109,13 @@ class Digest:
         size = len(text.encode())
         if size > largest and len(text) > preview and event.tool not in _SPOKEN_TOOLS:
             attributes, text = f'{attributes} cut="{size}"', text[:preview]
-        return f"<{tag} {attributes}>{escape(text, quote=False)}</{tag}>"
+        return f"<{tag} {attributes}>{_escaped(text)}</{tag}>"
+
+
+def _escaped(text: str) -> str:
+    """A private span stays one, even if it was cut, so that redaction still finds it."""
+    escaped = escape(text, quote=False)
+    return _PRIVATE.sub(r"<private>\1</private>", escaped) if "<" in text else escaped
 
 
 def _in_json(lines: list[str]) -> bytes:
