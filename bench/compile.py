@@ -1,68 +1,114 @@
-"""The size of requests, and daywiki's own time for one more log, as the wiki grows.
+"""What a day's use costs as the wiki grows: `status`, an idle `compile`, and one more log.
 
-    python -m bench.compile [ARTICLES...]
+    python -m bench.compile [ARTICLES ARTICLES...] [--rounds N]
 
-Times are CPU seconds with a warm cache, and are given as ratios within this run.
+Each wiki has a year of compiled logs for each 1,000 articles, and a warm cache. The new log has
+the entries of an old one, and the scripted answer to each request adds a block to an article.
+The `openai` backend asks a local server from one process, as a usual run does; its figure is
+given without the import of the client too. The `agent` backend starts a process for each request
+and one for the last answer. Times are CPU times, and all sizes take turns.
 """
 
+import argparse
+import datetime
 import json
-import resource
-import subprocess
-import sys
-import tempfile
+import re
+from functools import partial
 from pathlib import Path
 
-from bench.generate import generate_wiki
-from daywiki.wiki.wiki import Wiki
+from bench.measuring import Cost, Sandbox, in_turns, ratio, sandbox, total, typical
+from tests.loopback import LoopbackModel, Reply, Request
+
+_ENTRIES = 6
+_LATER = datetime.date(2099, 1, 1)
 
 
-def cpu_seconds(*command: str) -> float:
-    def used() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    before = used()
-    finished = subprocess.run([sys.executable, *command], capture_output=True, text=True)
-    if finished.returncode not in (0, 3):
-        sys.exit(finished.stderr)
-    return used() - before
+def add_log(wiki: Path) -> None:
+    """With the same number of entries in a wiki of any size."""
+    logs = sorted((wiki / "daily").glob("*.md"))
+    added = sum(log.stem >= str(_LATER) for log in logs)
+    text = "".join(log.read_text("utf-8") for log in logs[added * _ENTRIES :][:_ENTRIES])
+    entries = re.findall(r"^### Session.*?\n(?=#)", text + "#", re.MULTILINE | re.DOTALL)
+    day = _LATER + datetime.timedelta(added)
+    (wiki / f"daily/{day}.md").write_text("".join(entries[:_ENTRIES]), "utf-8")
 
 
-def compile_one_log(root: Path, day: int) -> tuple[float, int]:
-    """Repeats an old log as a new one, and adds a block to the best article of each request."""
-    wiki = Wiki(root)
-    old = list(wiki.log_heads.values())[day]
-    (root / f"daily/2099-01-{day + 1:02}.md").write_bytes(wiki.read(old.path) or b"")
-    command = ("-m", "daywiki", "--wiki", str(root), "compile", "--backend", "agent")
-    seconds, largest = cpu_seconds(*command), 0
-    while (path := root / ".daywiki/agent/request.json").exists():
+def answer(article_id: str, passage_id: str, quote: str) -> dict[str, object]:
+    cites = [{"passage": passage_id, "quote": quote}]
+    edit = {"op": "add", "section": "Details", "text": f"Again: {quote}", "cites": cites}
+    return {"articles": [{"target": article_id, "edits": [edit]}]}
+
+
+def reply(request: Request) -> Reply:
+    prompt = request.body["messages"][-1]["content"]
+    passage = re.search(r"^\[(\w{8})\] (.+)", prompt, re.MULTILINE)
+    article = re.search(r'<article id="(.+?)"', prompt)
+    return Reply(data=answer(article[1], passage[1], passage[2]))
+
+
+def updating(cost: Cost) -> Cost:
+    if not json.loads(cost.output)["updated"]:
+        raise SystemExit(f"The compile changed no article: {cost.output.decode()}")
+    return cost
+
+
+def by_server(box: Sandbox, wiki: Path, url: str) -> Cost:
+    add_log(wiki)
+    flags = ("--backend", "openai", "--model", "scripted", "--base-url", f"{url}/v1")
+    return updating(box.daywiki(wiki, "compile", "--json", *flags))
+
+
+def by_agent(box: Sandbox, wiki: Path) -> Cost:
+    add_log(wiki)
+    run = partial(box.daywiki, wiki, "compile", "--json", "--backend", "agent", statuses=(0, 3))
+    costs = [run()]
+    while (path := wiki / ".daywiki/agent/request.json").exists():
         request = json.loads(path.read_bytes())
-        sent = {key: request[key] for key in ("system", "prompt", "schema")}
-        largest = max(largest, len(json.dumps(sent, ensure_ascii=False).encode()))
-        passage = request["passages"][0]
-        cites = [{"passage": passage["id"], "quote": passage["text"]}]
-        edit = {"op": "add", "section": "Details", "text": "One more claim.", "cites": cites}
-        answer = {"articles": [{"target": request["articles"][0]["id"], "edits": [edit]}]}
-        path.with_name("answer.json").write_text(json.dumps(answer))
-        seconds += cpu_seconds(*command)
-    return seconds, largest
+        passage, article = request["passages"][0], request["articles"][0]
+        answered = answer(article["id"], passage["id"], passage["text"])
+        path.with_name("answer.json").write_text(json.dumps(answered))
+        costs.append(updating(run()))
+    return total(costs)
+
+
+def measure_idle(box: Sandbox, wikis: dict[int, Path], rounds: int) -> None:
+    for articles, wiki in wikis.items():
+        jobs = {name: partial(box.daywiki, wiki, name) for name in ("status", "compile")}
+        costs = in_turns({"bare": box.bare_python} | jobs, 3 * rounds)
+        for name in jobs:
+            starts = ratio(costs[name], costs["bare"])
+            print(f"{articles} articles, {name}, nothing pending: {typical(costs[name])}", end="")
+            print(f"; {starts:.1f}× a bare Python")
+
+
+def measure_one_log(box: Sandbox, wikis: dict[int, Path], rounds: int) -> None:
+    with LoopbackModel(reply) as model:
+        backends = {"openai": partial(by_server, url=model.url), "agent": by_agent}
+        jobs = {
+            f"{articles} articles, one more log, {name}": partial(backend, box, wiki)
+            for name, backend in backends.items()
+            for articles, wiki in wikis.items()
+        }
+        costs = in_turns(jobs | {"client": partial(box.python, "-c", "import openai")}, rounds)
+    for name in jobs:
+        first = costs[re.sub(r"^\d+", str(next(iter(wikis))), name)]
+        print(f"{name}: {typical(costs[name])}; {ratio(costs[name], first):.2f}× the first", end="")
+        if name.endswith("openai"):
+            own = (typical(of).cpu - typical(costs["client"]).cpu for of in (costs[name], first))
+            print(f", {next(own) / next(own):.2f}× without the client", end="")
+        print()
+    print(f"The largest request had {max(request.size for request in model.requests)} bytes.")
 
 
 def main() -> None:
-    bare = min(cpu_seconds("-c", "pass") for _ in range(10))
-    first = None
-    for articles in map(int, sys.argv[1:] or ["90", "1000", "10000"]):
-        with tempfile.TemporaryDirectory() as folder:
-            generate_wiki(Path(folder), articles)
-            runs = [compile_one_log(Path(folder), day) for day in range(4)]
-            status = min(cpu_seconds("-m", "daywiki", "--wiki", folder, "status") for _ in range(3))
-        seconds = min(seconds for seconds, _ in runs)
-        first = first or seconds
-        print(
-            f"{articles} articles: largest request {max(size for _, size in runs)} bytes; "
-            f"one more log {seconds:.1f} s, {seconds / first:.1f}× the first size; "
-            f"status {status / bare:.0f}× a bare Python"
-        )
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("articles", type=int, nargs="*", default=[1000, 10_000])
+    parser.add_argument("--rounds", type=int, default=5)
+    arguments = parser.parse_args()
+    with sandbox() as box:
+        wikis = {size: box.generated_wiki(size, "--compiled") for size in arguments.articles}
+        measure_idle(box, wikis, arguments.rounds)
+        measure_one_log(box, wikis, arguments.rounds)
 
 
 if __name__ == "__main__":

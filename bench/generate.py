@@ -3,7 +3,10 @@
 Words follow Zipf's law, with a vocabulary for each subject. Most links stay within a subject,
 and a few articles draw many. Every claim cites a passage that is really in its log.
 
-    python -m bench.generate /tmp/wiki 2000
+    python -m bench.generate /tmp/wiki 2000 [--compiled]
+
+With --compiled there is a year of daily logs for each 1,000 articles, and the ledger, the index
+and log.md are as the compiles of all those days would have left them.
 """
 
 import datetime
@@ -13,6 +16,7 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from bench.compiled import record_compiles
 from daywiki.wiki.logs import parse_log
 from daywiki.wiki.markdown import parse_document
 from daywiki.wiki.names import slug
@@ -34,6 +38,7 @@ _SYLLABLES = [
 ]
 _LABELS = ("Key Exchanges", "Decisions Made", "Lessons Learned")
 _ARTICLES_PER_LOG = 10
+_DAYS_PER_ARTICLE = 0.365
 _FIRST_DAY = datetime.date(2023, 1, 2)
 
 
@@ -63,14 +68,16 @@ class _Article:
 
 
 class _Generator:
-    def __init__(self, size: int, seed: int) -> None:
+    def __init__(self, size: int, seed: int, days: int | None) -> None:
         self.rng = random.Random(seed)
         self.glue = _Vocabulary(self.rng, _GLUE.split())
         self.general = _Vocabulary(self.rng, _COMMON.split() + self._coined(int(300 * size**0.5)))
         subjects = max(2, round(size**0.5 / 2))
         self.jargon = [_Vocabulary(self.rng, self._coined(200)) for _ in range(subjects)]
-        days = max(2, size // _ARTICLES_PER_LOG)
-        self.days = [_FIRST_DAY + datetime.timedelta(n * 7 // 5) for n in range(days)]
+        weekdays = (n * 7 // 5 for n in range(max(2, size // _ARTICLES_PER_LOG)))
+        self.days = [
+            _FIRST_DAY + datetime.timedelta(n) for n in (range(-days, 0) if days else weekdays)
+        ]
         self.articles: dict[str, _Article] = {}
         while len(self.articles) < size:
             article = self._plan(len(self.articles) % subjects)
@@ -187,9 +194,12 @@ class _Generator:
         return ["```python", f"def {name}({argument}):", *body, f"    return {others[0]}", "```"]
 
 
-def generate_wiki(root: Path, articles: int, seed: int = 0) -> None:
-    """Writes that many articles, and a tenth as many logs. Their `sources` name every log."""
-    generator = _Generator(articles, seed)
+def generate_wiki(root: Path, articles: int, seed: int = 0, days: int | None = None) -> None:
+    """Writes that many articles, and logs for `days` days, by default a tenth as many.
+
+    The articles' `sources` name every log, so the first command that writes adopts the wiki.
+    """
+    generator = _Generator(articles, seed, days)
     sessions: dict[datetime.date, list[tuple[_Article, list[_Claim]]]] = {}
     for article in generator.articles.values():
         for day, claims in itertools.groupby(article.claims, lambda claim: claim.day):
@@ -200,10 +210,16 @@ def generate_wiki(root: Path, articles: int, seed: int = 0) -> None:
         _write(root / f"knowledge/{article.id}.md", generator.article(article))
 
 
+def generate_compiled_wiki(root: Path, articles: int) -> None:
+    generate_wiki(root, articles, days=max(2, round(articles * _DAYS_PER_ARTICLE)))
+    record_compiles(root)
+
+
 def _write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":
-    generate_wiki(Path(sys.argv[1]), int(sys.argv[2]))
+    generate = generate_compiled_wiki if "--compiled" in sys.argv else generate_wiki
+    generate(Path(sys.argv[1]), int(sys.argv[2]))
