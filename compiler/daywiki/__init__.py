@@ -20,8 +20,24 @@ if TYPE_CHECKING:
     from daywiki.compile.work import CompileOptions as CompileOptions
     from daywiki.errors import DaywikiError as DaywikiError
     from daywiki.graph.links import LinkGraph as LinkGraph
+    from daywiki.sessions.analysis import analyze_session as analyze_session
+    from daywiki.sessions.brief import brief_session as brief_session
     from daywiki.sessions.distill import distill_session as distill_session
+    from daywiki.sessions.files.history import file_at as file_at
+    from daywiki.sessions.folders import analyze_folder as analyze_folder
+    from daywiki.sessions.info import list_sessions as list_sessions
+    from daywiki.sessions.info import session_info as session_info
+    from daywiki.sessions.query import show_record as show_record
+    from daywiki.sessions.query import show_text as show_text
+    from daywiki.sessions.query import text_search as text_search
+    from daywiki.sessions.query import tool_results as tool_results
+    from daywiki.sessions.query import tool_uses as tool_uses
+    from daywiki.sessions.shrink.cleaning import clean_drawers as clean_drawers
+    from daywiki.sessions.shrink.compact import compact_session as compact_session
+    from daywiki.sessions.shrink.prune import prune_session as prune_session
+    from daywiki.sessions.stage import stage_session as stage_session
     from daywiki.transcripts.reader import Transcript as Transcript
+    from daywiki.wiki.settings import PruneSettings as PruneSettings
     from daywiki.wiki.setup import init_wiki as init_wiki
     from daywiki.wiki.wiki import Wiki as Wiki
 
@@ -31,17 +47,33 @@ _MODULES = {
     "CompressOptions": "capture.compress",
     "DaywikiError": "errors",
     "LinkGraph": "graph.links",
+    "PruneSettings": "wiki.settings",
     "StageError": "capture.report",
     "Transcript": "transcripts.reader",
     "Wiki": "wiki.wiki",
+    "analyze_folder": "sessions.folders",
+    "analyze_session": "sessions.analysis",
+    "brief_session": "sessions.brief",
     "capture_conversations": "capture.run",
     "chunk_transcript": "capture.chunks",
+    "clean_drawers": "sessions.shrink.cleaning",
+    "compact_session": "sessions.shrink.compact",
     "compile_wiki": "compile.run",
     "compress_transcript": "capture.compress",
     "distill_session": "sessions.distill",
     "estimate_capture": "capture.estimate",
     "estimate_compile": "compile.estimate",
+    "file_at": "sessions.files.history",
     "init_wiki": "wiki.setup",
+    "list_sessions": "sessions.info",
+    "prune_session": "sessions.shrink.prune",
+    "session_info": "sessions.info",
+    "show_record": "sessions.query",
+    "show_text": "sessions.query",
+    "stage_session": "sessions.stage",
+    "text_search": "sessions.query",
+    "tool_results": "sessions.query",
+    "tool_uses": "sessions.query",
     "wiki_status": "compile.status",
 }
 __all__ = list(_MODULES)
