@@ -62,7 +62,7 @@ def compact_command(session: str, as_json: bool, **options: Any) -> None:
     from daywiki.sessions.shrink.compact import compact_session
 
     report = compact_session(session, settings=_settings(_wiki()), **options)
-    if not report.rounds_condensed:
+    if not report.rounds_condensed and not as_json:
         say("No round is old enough to condense. Try a lower --full-recent, or `session prune`.")
     condensed = counted(report.rounds_condensed, "round")
     _show(report, f"{condensed} condensed, {report.rounds_kept} kept", as_json)
