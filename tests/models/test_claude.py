@@ -88,6 +88,13 @@ def test_chat_preferences_do_not_change_the_request(serve, model, claude_setting
     assert with_preferences.size == plain.size
 
 
+def test_a_fallback_model_of_the_claude_settings_is_not_paid_for(serve, model, claude_settings):
+    server = serve(*[Reply(status=529, retry_after=0)] * 3, GOOD)
+    claude_settings(fallbackModel=["opus"])
+    assert "overloaded" in str(failure(model("claude", retries=2)))
+    assert ["sonnet" in request.body["model"] for request in server.requests] == [True] * 3
+
+
 def test_our_base_url_and_retries_win_over_the_claude_settings(serve, model, claude_settings):
     ours = serve(Reply(status=529, retry_after=0), GOOD)
     theirs = serve(GOOD)
@@ -164,6 +171,7 @@ def test_an_api_error_is_explained_in_one_message(serve, model, capfd, status, t
     ("replies", "words"),
     [
         ([Reply(text="Tea is nice.")], "prose instead of an answer"),
+        ([Reply(text="")], "wrote nothing"),
         ([Reply(data={"notes": [{"title": 1}]})], "/notes/0/title"),
         ([Reply(text="No.", stop="refusal")], "refused"),
         ([Reply(data=DATA, stop="refusal")], "refused"),

@@ -27,8 +27,10 @@ def test_one_strict_request_gives_a_typed_answer(serve, model, cost):
     reply = model("openai").ask(QUESTION, Notes)
     assert (reply.value, reply.cost_usd) == (VALUE, cost)
     (request,) = server.requests
-    assert request.text == f"{QUESTION.system}\n{QUESTION.prompt}"
-    assert request.schema == schema_for(Notes)
+    system, prompt = (message["content"] for message in request.body["messages"])
+    assert system.startswith(QUESTION.system)
+    assert prompt == QUESTION.prompt
+    assert json.loads(system.splitlines()[-1]) == request.schema == schema_for(Notes)
     assert request.body["response_format"]["json_schema"]["strict"]
     assert (request.body["model"], request.headers["authorization"]) == ("tiny", "Bearer dummy")
 

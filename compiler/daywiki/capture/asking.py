@@ -78,7 +78,7 @@ def make_request(
         {"turn": turn.ix, "by": turn.by, "text": shorten(turn.text, 200)} for turn in chunk.turns
     ]
     noted = "\n".join([conversation.project, *map(str, story.values()), *open_notes.values()])
-    question = Question(system, prompt, {"turns": turns})
+    question = Question(system, prompt, {"turns": turns}, size_setting="capture.chunk_tokens")
     return Request(chunk, question, noted, {*open_notes, *open_actions})
 
 

@@ -3,10 +3,25 @@
 from pathlib import Path
 
 from daywiki.errors import DaywikiError
-from daywiki.models.protocol import AnswerAwaited, Model, ModelError, Question, Reply
+from daywiki.models.protocol import (
+    AnswerAwaited,
+    Model,
+    ModelError,
+    Question,
+    QuestionFailed,
+    Reply,
+)
 from daywiki.wiki.settings import ModelSettings
 
-__all__ = ["AnswerAwaited", "Model", "ModelError", "Question", "Reply", "open_model"]
+__all__ = [
+    "AnswerAwaited",
+    "Model",
+    "ModelError",
+    "Question",
+    "QuestionFailed",
+    "Reply",
+    "open_model",
+]
 
 
 def open_model(settings: ModelSettings, state_dir: Path) -> Model:

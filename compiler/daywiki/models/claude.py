@@ -31,7 +31,7 @@ class ClaudeModel:
         # The CLI pays for the whole request again if a required field is missing.
         schema = schema_for(answer_type, require_all=False)
         outcome = run_claude(question, schema, self.name, self._settings)
-        text = outcome.answer(self.name, read_account(self._settings.base_url))
+        text = outcome.answer(question, self.name, read_account(self._settings.base_url))
         value = decode_answer(text, answer_type, outcome.cost_usd, failures.TRY_ANOTHER_MODEL)
         return Reply(value, outcome.cost_usd)
 

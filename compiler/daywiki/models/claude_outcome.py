@@ -16,9 +16,10 @@ from claude_agent_sdk import (
 
 from daywiki.models import failures
 from daywiki.models.claude_account import Account
-from daywiki.models.protocol import ModelError
+from daywiki.models.protocol import ModelError, Question, QuestionFailed
 
 _OUT_OF_ROOM = {"max_tokens", "model_context_window_exceeded"}
+_TOO_LONG = {"prompt_too_long", "blocking_limit"}
 _MISSING_CLI = (
     "Claude Code was not found. Install it so that `claude` is on the PATH, "
     "or choose another --backend."
@@ -63,17 +64,19 @@ class Outcome:
         guessed = any(usage.get("costBasis") == "unknown" for usage in usages)
         return None if guessed else self.result.total_cost_usd
 
-    def answer(self, model: str, account: Account) -> str:
+    def answer(self, question: Question, model: str, account: Account) -> str:
         """The answer as JSON, or `ModelError`."""
         result, said = self.result, ""
+        kind: type[ModelError] = QuestionFailed
         if self.cut_off:
-            problem = failures.CUT_OFF
+            problem = failures.cut_off(question)
         elif self.missed_deadline:
-            problem = failures.timed_out(self.missed_deadline)
+            kind, problem = ModelError, failures.timed_out(self.missed_deadline)
         elif isinstance(self.crash, CLINotFoundError):
-            problem = _MISSING_CLI
+            kind, problem = ModelError, _MISSING_CLI
         elif result is None or self.crash:
-            problem, said = _CRASHED, " ".join(self.stderr) or str(self.crash or "")
+            kind, problem = ModelError, _CRASHED
+            said = " ".join(self.stderr) or str(self.crash or "")
         elif result.stop_reason == "refusal":
             problem = failures.REFUSED
         elif result.structured_output is not None and not result.is_error:
@@ -82,18 +85,19 @@ class Outcome:
             problem = f"The answer does not follow the schema. {failures.TRY_ANOTHER_MODEL}"
             said = self._schema_fault
         elif not result.is_error:
-            problem = f"The model wrote prose instead of an answer. {failures.TRY_ANOTHER_MODEL}"
             said = result.result or ""
+            wrote = "prose instead of an answer" if said else "nothing"
+            problem = f"The model wrote {wrote}. {failures.TRY_ANOTHER_MODEL}"
+        elif result.terminal_reason in _TOO_LONG or result.api_error_status == 413:
+            problem = failures.too_long(question)
         else:
-            problem, said = self._api_problem(result, model, account)
+            kind, (problem, said) = ModelError, self._api_problem(result, model, account)
         detail = f" Claude Code said: {account.quote(said)}" if said else ""
-        raise ModelError(problem + detail, self.cost_usd)
+        raise kind(problem + detail, self.cost_usd)
 
     def _api_problem(self, result: ResultMessage, model: str, account: Account) -> tuple[str, str]:
         """The problem, and the CLI's words unless they advise what only its own users can do."""
         status, said = result.api_error_status, result.result or " ".join(result.errors or [])
-        if result.terminal_reason in {"prompt_too_long", "blocking_limit"} or status == 413:
-            return failures.TOO_LONG, ""
         if self._error_kind == "authentication_failed":
             if said.startswith("Not logged in"):
                 return _NO_LOGIN, ""

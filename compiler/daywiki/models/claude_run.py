@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient
 
+from daywiki.models.blocking import run_to_end
 from daywiki.models.claude_outcome import Outcome
 from daywiki.models.protocol import Question
 from daywiki.models.schema import Schema
@@ -50,7 +51,7 @@ def run_claude(question: Question, schema: Schema, model: str, settings: ModelSe
             max_buffer_size=32 << 20,
             stderr=outcome.stderr.append,
         )
-        asyncio.run(_run(question.prompt, options, settings.timeout_seconds, outcome))
+        run_to_end(_run(question.prompt, options, settings.timeout_seconds, outcome))
     return outcome
 
 
@@ -66,7 +67,7 @@ def _overrides(settings: ModelSettings) -> dict[str, object]:
         variables["ANTHROPIC_BASE_URL"] = settings.base_url
     # Safe mode leaves these chat preferences on, and they would change the prompt or its price.
     neutral = {"language": "", "outputStyle": "default", "advisorModel": "", "fastMode": False}
-    return {"env": variables, **neutral}
+    return {"env": variables, "fallbackModel": [], **neutral}
 
 
 async def _run(prompt: str, options: ClaudeAgentOptions, seconds: float, outcome: Outcome) -> None:

@@ -1,49 +1,30 @@
 """One chat completion from a server that may be only roughly compatible."""
 
 import asyncio
+import json
 import re
 from dataclasses import dataclass, field
 
 import msgspec
 import openai
-from msgspec import Struct
 
 from daywiki.models import failures
+from daywiki.models.blocking import run_to_end
 from daywiki.models.credentials import public_url, safe_quote
-from daywiki.models.protocol import ModelError, Question, Reply
+from daywiki.models.openai_completion import Completion
+from daywiki.models.protocol import ModelError, Question, QuestionFailed, Reply
 from daywiki.models.schema import Schema
 from daywiki.wiki.settings import ModelSettings
 
 _SECONDS_TO_CONNECT = 10
-_TOO_LONG = re.compile(r"context[ _](length|size|window)|prompt is too long", re.IGNORECASE)
-
-
-class _Message(Struct):
-    content: str | None = None
-    refusal: str | None = None
-
-
-class _Choice(Struct):
-    message: _Message | None = None
-    finish_reason: str | None = None
-    error: object = None
-
-
-class _Usage(Struct):
-    cost: object = None
-
-
-class _Completion(Struct):
-    """The parts in use. The client's own types check nothing, and have no cost or error."""
-
-    choices: list[_Choice] | None = None
-    usage: _Usage | None = None
-    error: object = None
-
-    @property
-    def cost_usd(self) -> float | None:
-        cost = self.usage and self.usage.cost
-        return float(cost) if isinstance(cost, int | float) and cost >= 0 else None
+_TOO_LONG = re.compile(
+    r"context[ _](length|size|window)|model length|prompt is too long|input token count"
+    r"|request too large",  # OpenAI's HTTP 429 for more than a minute's allowance at once
+    re.IGNORECASE,
+)
+_FLAGGED = re.compile(r"content_filter|flagged", re.IGNORECASE)
+_FILTERED = "A content filter withheld the answer. Choose another --model."
+_MORE_CONTEXT = "Or give the model a larger context."
 
 
 @dataclass(frozen=True)
@@ -55,20 +36,21 @@ class Server:
     def complete(self, question: Question, schema: Schema) -> Reply[str]:
         """The text of a whole answer, or `ModelError`."""
         try:
-            body = asyncio.run(self._post(question, schema))
+            body = run_to_end(self._post(question, schema))
         except TimeoutError:
-            raise self._error(failures.timed_out(self.settings.timeout_seconds)) from None
+            problem = failures.timed_out(self.settings.timeout_seconds)
+            raise ModelError(self._message(problem)) from None
         except openai.APIStatusError as error:
-            raise self._error(self._status_problem(error), _words(error.body)) from None
+            raise self._refusal(error, question) from None
         except Exception as error:  # noqa: BLE001 - a bad URL or proxy raises the HTTP library's own
             problem = "The connection failed. Check that the server is running, and --base-url."
-            raise self._error(problem, str(error.__cause__ or error)) from None
+            raise ModelError(self._message(problem, str(error.__cause__ or error))) from None
         try:
-            completion = msgspec.json.decode(body, type=_Completion)
+            completion = msgspec.json.decode(body, type=Completion)
         except (ValueError, RecursionError):
             problem = "The response is no chat completion. Check --base-url; most end in /v1."
-            raise self._error(problem, body.decode("utf-8", "replace")) from None
-        return Reply(self._text(completion), completion.cost_usd)
+            raise ModelError(self._message(problem, body.decode("utf-8", "replace"))) from None
+        return Reply(self._text(completion, question), completion.cost_usd)
 
     async def _post(self, question: Question, schema: Schema) -> bytes:
         # The client's time-outs start anew with every byte, so a deadline has to cancel it.
@@ -84,7 +66,7 @@ class Server:
             response = await client.chat.completions.with_raw_response.create(
                 model=self.settings.model,
                 messages=[
-                    {"role": "system", "content": _encodable(question.system)},
+                    {"role": "system", "content": _encodable(_system(question, schema))},
                     {"role": "user", "content": _encodable(question.prompt)},
                 ],
                 response_format={
@@ -94,34 +76,58 @@ class Server:
             )
             return response.content
 
-    def _status_problem(self, error: openai.APIStatusError) -> str:
-        if error.status_code in {401, 403}:
-            return f"Access was denied. {'Check' if self.key else 'Set'} OPENAI_API_KEY."
-        if error.code == "insufficient_quota":
-            return failures.NO_CREDIT
-        if _TOO_LONG.search(str(error.body)):
-            return f"{failures.TOO_LONG} Or give the model a larger context."
-        return failures.for_status(error.status_code, self.settings.model)
+    def _refusal(self, error: openai.APIStatusError, question: Question) -> ModelError:
+        status, body, said = error.status_code, str(error.body), _words(error.body)
+        if status in {400, 403} and _FLAGGED.search(body):
+            return QuestionFailed(self._message(_FILTERED, said))
+        if status in {401, 403}:
+            problem = f"Access was denied. {'Check' if self.key else 'Set'} OPENAI_API_KEY."
+        elif error.code == "insufficient_quota":
+            problem = failures.NO_CREDIT
+        elif status == 413 or _TOO_LONG.search(body):
+            problem = f"{failures.too_long(question)} {_MORE_CONTEXT * (status != 429)}".rstrip()
+            return QuestionFailed(self._message(problem, said))
+        else:
+            problem = failures.for_status(status, self.settings.model)
+        return ModelError(self._message(problem, said))
 
-    def _text(self, completion: _Completion) -> str:
-        choice = completion.choices[0] if completion.choices else _Choice()
+    def _text(self, completion: Completion, question: Question) -> str:
+        choice, said = completion.choice, ""
         message, error = choice.message, choice.error or completion.error
-        if choice.finish_reason == "length":
-            problem, said = failures.CUT_OFF, ""
+        if 0 < completion.prompt_tokens < _fewest_tokens(question):
+            problem = (
+                f"The server cut the request to {completion.prompt_tokens:,} tokens, so the answer "
+                f"is not used. {failures.send_less(question)} {_MORE_CONTEXT} "
+                "Ollama takes it from OLLAMA_CONTEXT_LENGTH."
+            )
+        elif choice.finish_reason in {"length", "model_length"}:
+            problem = f"{failures.cut_off(question)} {_MORE_CONTEXT}"
         elif choice.finish_reason == "content_filter":
-            problem, said = "A content filter withheld the answer. Choose another --model.", ""
+            problem = _FILTERED
         elif message and message.refusal:
             problem, said = failures.REFUSED, message.refusal
-        elif message is None or error or choice.finish_reason == "error":
-            problem, said = "The response holds no answer. Try again later.", _words(error)
+        elif message is None or error or choice.finish_reason in {"error", "abort"}:
+            problem = "The response holds no answer. Try again later."
+            raise ModelError(self._message(problem, _words(error)), completion.cost_usd)
         else:
-            return message.content or ""
-        raise self._error(problem, said, completion.cost_usd)
+            return message.answer
+        raise QuestionFailed(self._message(problem, said), completion.cost_usd)
 
-    def _error(self, problem: str, said: str = "", cost_usd: float | None = None) -> ModelError:
-        """Raise it `from None`: a chained error could show the key in a traceback."""
+    def _message(self, problem: str, said: str = "") -> str:
+        """Raise its error `from None`: a chained one could show the key in a traceback."""
         detail = f" Details: {safe_quote(said, [self.key], self.url)}" if said else ""
-        return ModelError(f"{public_url(self.url)}: {problem}{detail}", cost_usd)
+        return f"{public_url(self.url)}: {problem}{detail}"
+
+
+def _system(question: Question, schema: Schema) -> str:
+    """A local server enforces the schema without showing it, and some gateways drop it."""
+    shown = json.dumps(schema, separators=(",", ":"))
+    return f"{question.system}\n\nAnswer with one JSON object of this schema:\n{shown}"
+
+
+def _fewest_tokens(question: Question) -> int:
+    """A word is a token at least, and real text has half as many again."""
+    return len(question.system.split()) + len(question.prompt.split())
 
 
 def _words(error: object) -> str:

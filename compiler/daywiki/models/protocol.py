@@ -15,6 +15,8 @@ class Question:
     prompt: str
     for_scripts: Mapping[str, object] = field(default_factory=dict)
     """What the prompt shows, as data. Only the `agent` backend passes it on."""
+    size_setting: str = "compile.request_kb"
+    """What a user lowers to make such a question smaller."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,10 @@ class ModelError(DaywikiError):
     def __init__(self, message: str, cost_usd: float | None = None) -> None:
         super().__init__(message)
         self.cost_usd = cost_usd
+
+
+class QuestionFailed(ModelError):
+    """The account and the server work, so another question may well get an answer."""
 
 
 class AnswerAwaited(Exception):

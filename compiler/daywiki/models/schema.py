@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from daywiki.models.protocol import ModelError
+from daywiki.models.protocol import QuestionFailed
 from daywiki.wiki.text import one_line, shorten
 
 T = TypeVar("T")
@@ -51,7 +51,7 @@ def decode_answer(
 ) -> T:
     """The answer as its type. Fields with a default may be missing; a code fence may wrap it.
 
-    `cost_usd` and `remedy` go into the `ModelError`, if there is one.
+    `cost_usd` and `remedy` go into the `QuestionFailed`, if there is one.
     """
     text = text.strip()
     if fenced := _FENCED.fullmatch(text):
@@ -64,7 +64,7 @@ def decode_answer(
         fault = f"does not follow the schema: {error}"
     except (msgspec.DecodeError, RecursionError) as error:
         fault = f"is not JSON ({error}). It begins {shorten(text, 80)!r}" if text else "is empty"
-    raise ModelError(f"The answer {fault}. {remedy}".rstrip(), cost_usd)
+    raise QuestionFailed(f"The answer {fault}. {remedy}".rstrip(), cost_usd)
 
 
 def _refuse_other_shape(data: object, answer_type: type) -> None:
