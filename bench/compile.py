@@ -3,7 +3,7 @@
     python -m bench.compile [ARTICLES ARTICLES...] [--rounds N]
 
 Each wiki has a year of compiled logs for each 1,000 articles, and a warm cache. The new log has
-the entries of an old one, and the scripted answer to each request adds a block to an article.
+the entries of an old one, and each scripted answer adds to one article and begins another.
 The `openai` backend asks a local server from one process, as a usual run does; its figure is
 given without the import of the client too. The `agent` backend starts a process for each request
 and one for the last answer. Times are CPU times, and all sizes take turns.
@@ -36,7 +36,11 @@ def add_log(wiki: Path) -> None:
 def answer(article_id: str, passage_id: str, quote: str) -> dict[str, object]:
     cites = [{"passage": passage_id, "quote": quote}]
     edit = {"op": "add", "section": "Details", "text": f"Again: {quote}", "cites": cites}
-    return {"articles": [{"target": article_id, "edits": [edit]}]}
+    title = f"Note {passage_id}"
+    opening = edit | {"section": "", "text": f"Anew: {quote}"}
+    new = {"target": None, "title": title, "edits": [opening], "related": [{"article": article_id}]}
+    old = {"target": article_id, "edits": [edit], "related": [{"article": title}]}
+    return {"articles": [old, new]}
 
 
 def reply(request: Request) -> Reply:
@@ -47,8 +51,9 @@ def reply(request: Request) -> Reply:
 
 
 def updating(cost: Cost) -> Cost:
-    if not json.loads(cost.output)["updated"]:
-        raise SystemExit(f"The compile changed no article: {cost.output.decode()}")
+    report = json.loads(cost.output)
+    if not (report["updated"] and report["created"]):
+        raise SystemExit(f"The answer was not applied: {cost.output.decode()}")
     return cost
 
 

@@ -32,7 +32,7 @@ def say(message: str) -> None:
     click.echo(message, err=True)
 
 
-def warn(problems: Iterable[Problem]) -> None:
+def warn(problems: Iterable[Problem | str]) -> None:
     for problem in problems:
         say(f"Warning: {problem}")
 

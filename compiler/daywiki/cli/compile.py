@@ -1,16 +1,19 @@
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
 
-from daywiki.capture.brief.prepare import refresh_briefs
 from daywiki.cli.common import json_option, open_wiki, print_json, say, warn
 from daywiki.cli.compiling import amount_of, compile_summary, compile_with_bar, say_compile_stopped
 from daywiki.cli.model_flags import EXIT_STATUS, estimated_cost, model_flags
-from daywiki.compile.estimate import Estimate, estimate_compile
 from daywiki.compile.report import CompileReport
 from daywiki.compile.work import CompileOptions
-from daywiki.upkeep.commits import Committer
+from daywiki.wiki.wiki import Wiki
+
+# Hooks and timers mostly find nothing pending, so what that does not need is imported late.
+if TYPE_CHECKING:
+    from daywiki.compile.estimate import Estimate
+    from daywiki.upkeep.commits import Committer
 
 
 @click.command("compile")
@@ -27,23 +30,37 @@ def compile_command(dry_run: bool, commit: bool, as_json: bool, **flags: Any) ->
     Example: daywiki compile --file daily/2026-03-13.md --max-cost 1
     """
     wiki, options = open_wiki(), CompileOptions(**flags)
-    warn(wiki.problems())
     if dry_run:
-        _show_estimate(estimate_compile(wiki, options), as_json)
+        warn(wiki.problems())
+        _show_estimate(_estimate(wiki, options), as_json)
         return
     if options.all:
-        say(_described(estimate_compile(wiki, options)))
-    committer = Committer(wiki) if commit else None
+        say(_described(_estimate(wiki, options)))
+    committer = _committer(wiki) if commit else None
     report = compile_with_bar(wiki, options, committer)
     if committer and not report.stopped:
         committer.commit_leftovers()
     _show_report(report, as_json)
     if report.logs:
+        from daywiki.capture.brief.prepare import refresh_briefs
+
         refresh_briefs(wiki)
     click.get_current_context().exit(EXIT_STATUS[report.stopped])
 
 
-def _show_estimate(estimate: Estimate, as_json: bool) -> None:
+def _estimate(wiki: Wiki, options: CompileOptions) -> "Estimate":
+    from daywiki.compile.estimate import estimate_compile
+
+    return estimate_compile(wiki, options)
+
+
+def _committer(wiki: Wiki) -> "Committer":
+    from daywiki.upkeep.commits import Committer
+
+    return Committer(wiki)
+
+
+def _show_estimate(estimate: "Estimate", as_json: bool) -> None:
     if as_json:
         report = CompileReport(logs=estimate.logs, entries=estimate.entries)
         estimated = {
@@ -55,7 +72,7 @@ def _show_estimate(estimate: Estimate, as_json: bool) -> None:
         click.echo("\n".join([*estimate.logs, _described(estimate)]))
 
 
-def _described(estimate: Estimate) -> str:
+def _described(estimate: "Estimate") -> str:
     if not estimate.entries:
         return "Nothing is pending."
     cost = estimated_cost(estimate.requests, estimate.cost_usd)

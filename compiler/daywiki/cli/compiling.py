@@ -1,40 +1,58 @@
 """Shows a compile, while it runs and afterwards."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from daywiki.cli.common import counted
+from daywiki.cli.common import counted, warn
 from daywiki.cli.model_flags import paid_for, say_why_stopped
-from daywiki.cli.progress import progress_bar
-from daywiki.compile.estimate import Estimate
 from daywiki.compile.report import CompileReport, Listener
 from daywiki.compile.run import compile_wiki
 from daywiki.compile.work import CompileOptions
-from daywiki.upkeep.commits import Committer
 from daywiki.wiki.text import shorten
 from daywiki.wiki.wiki import Wiki
+
+if TYPE_CHECKING:
+    from daywiki.cli.progress import Bar
+    from daywiki.compile.estimate import Estimate
+    from daywiki.upkeep.commits import Committer
 
 _LINES_SHOWN = 12
 
 
+class _Shown(Listener):
+    def __init__(self, stack: ExitStack, committer: "Committer | None") -> None:
+        self._stack, self._committer = stack, committer
+
+    @cached_property
+    def _bar(self) -> "Bar":
+        from daywiki.cli.progress import progress_bar  # an idle compile need not wait for Rich
+
+        return self._stack.enter_context(progress_bar())
+
+    def problems(self, found: list[str]) -> None:
+        warn(found)
+
+    def notice(self, message: str) -> None:
+        self._bar.notice(message)
+
+    def progress(self, log_id: str, done: int, total: int) -> None:
+        self._bar.progress(f"{log_id}.md", done, total)
+
+    def compiled(self, log_id: str) -> None:
+        if self._committer:
+            self._committer.commit(log_id)
+
+
 def compile_with_bar(
-    wiki: Wiki, options: CompileOptions, committer: Committer | None = None
+    wiki: Wiki, options: CompileOptions, committer: "Committer | None" = None
 ) -> CompileReport:
-    class Shown(Listener):
-        def notice(self, message: str) -> None:
-            bar.notice(message)
-
-        def progress(self, log_id: str, done: int, total: int) -> None:
-            bar.progress(f"{log_id}.md", done, total)
-
-        def compiled(self, log_id: str) -> None:
-            if committer:
-                committer.commit(log_id)
-
-    with progress_bar() as bar:
-        return compile_wiki(wiki, options, Shown())
+    with ExitStack() as stack:
+        return compile_wiki(wiki, options, _Shown(stack, committer))
 
 
-def amount_of(work: Estimate | CompileReport) -> str:
+def amount_of(work: "Estimate | CompileReport") -> str:
     return f"{counted(work.entries, 'entry', 'entries')} of {counted(len(work.logs), 'log')}"
 
 

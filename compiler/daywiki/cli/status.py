@@ -17,7 +17,7 @@ def status_command(as_json: bool) -> None:
     """
     wiki = open_wiki()
     status, capture = wiki_status(wiki), capture_status(wiki)
-    warn(wiki.problems())
+    warn(status.problems)
     if as_json:
         print_json(asdict(status) | {"queued": capture.queued, "trouble": capture.trouble})
         return

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 import msgspec
 
@@ -11,7 +12,7 @@ from daywiki.wiki.ledger import Ledger, mark
 from daywiki.wiki.names import slug, title_key
 from daywiki.wiki.resolver import Target
 from daywiki.wiki.text import fold, shorten, visible_line
-from daywiki.wiki.values import Article, Block, Link
+from daywiki.wiki.values import Article, Block, Head, Link
 from daywiki.wiki.wiki import Wiki
 
 _LONGEST_TITLE = 300
@@ -112,8 +113,7 @@ class Names:
     def _free_ids(self, proposal: Proposal) -> Iterator[str]:
         """Free on a file system that ignores case, too."""
         stem = f"{proposal.kind}s/{slug(proposal.title)}"
-        taken = {fold(key) for key in self.wiki.heads if not self._is_emptied_draft(key)}
-        taken |= set(self._new.values())
+        taken = self._folded_ids.union(self._new.values())
         numbered = (f"{stem}-{number}" for number in range(2, len(taken) + 3))
         return (key for key in (stem, *numbered) if key not in taken)
 
@@ -123,12 +123,20 @@ class Names:
         return bool(redirect) and mark("redirect", redirect) in self.ledger.marks(article_id)
 
     @cached_property
+    def _heads(self) -> list[Head]:
+        heads = self.wiki.heads.values()
+        return [head for head in heads if not (head.redirect and self._is_emptied_draft(head.id))]
+
+    @cached_property
+    def _folded_ids(self) -> set[str]:
+        return {fold(head.id) for head in self._heads}
+
+    @cached_property
     def _by_title(self) -> dict[str, str]:
         ids: dict[str, str] = {}
-        heads = [head for head in self.wiki.heads.values() if not self._is_emptied_draft(head.id)]
-        named = [(head.title, head) for head in heads]
-        named += [(alias, head) for head in heads for alias in head.aliases]
-        for name, head in named:
+        titles = ((head.title, head) for head in self._heads)
+        aliases = ((alias, head) for head in self._heads for alias in head.aliases)
+        for name, head in chain(titles, aliases):
             moved = self.wiki.resolver.resolve(head.id) if head.redirect else None
             if not head.redirect or (moved and moved.kind == "article"):
                 ids.setdefault(title_key(name), moved.id if moved else head.id)

@@ -18,19 +18,6 @@ from daywiki.wiki.writer import Change
 from daywiki.wiki.writing import wikilink
 
 
-def refused_passages(batch: Batch, wiki: Wiki, ledger: Ledger) -> set[str]:
-    """Passages whose block a person deleted from a draft that they kept."""
-    refused: set[str] = set()
-    ids = set(batch.passage_ids())
-    for record in ledger.of_log(batch.log_id):
-        for article_id, written in record.articles.items() if record.author == "draft" else ():
-            head = wiki.heads.get(article_id)
-            if head and head.kind == "concept" and not head.redirect:
-                cited = _labels(wiki.article(article_id).blocks)
-                refused.update(key for key in written.cited if key[:LABEL_LENGTH] not in cited)
-    return refused & ids
-
-
 class DraftRetirement:
     """`settled` are the passages that need their draft blocks no more."""
 

@@ -1,16 +1,21 @@
 """What a compile tells its caller, while it runs and afterwards."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct, field
 
-from daywiki.compile.apply import Outcome
 from daywiki.compile.job import Job
+
+if TYPE_CHECKING:
+    from daywiki.compile.apply import Outcome
 
 
 class Listener:
     """Override these to follow a compile."""
+
+    def problems(self, found: list[str]) -> None:
+        """The files that cannot be read as they are. It comes first."""
 
     def notice(self, message: str) -> None:
         pass
@@ -42,10 +47,13 @@ class CompileReport(Struct):
     message: str = ""
     left_out: list[LeftOut] = field(default_factory=list)
 
-    def add(self, job: Job, outcome: Outcome) -> None:
-        self.logs = list(dict.fromkeys([*self.logs, f"{job.batch.log_id}.md"]))
+    def add(self, job: Job, outcome: "Outcome") -> None:
+        path = f"{job.batch.log_id}.md"
+        self.logs += [path] * (path not in self.logs)
         self.created += outcome.created
-        self.updated += [k for k in outcome.updated if k not in self.created + self.updated]
+        self.updated += [
+            k for k in outcome.updated if k not in self.created and k not in self.updated
+        ]
         self.left_out += [LeftOut(r.article_name, r.edit.text, r.reason) for r in outcome.left_out]
         self.rejected = len(self.left_out)
 

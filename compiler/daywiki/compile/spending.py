@@ -5,24 +5,24 @@ from contextlib import suppress
 
 import msgspec
 
-from daywiki.wiki.ledger import FORMAT_VERSION, Ledger, Record, now
+from daywiki.wiki.ledger import FORMAT_VERSION, Ledger, Record, RecordHead, now
 from daywiki.wiki.settings import CompileSettings
 from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writer import STATE_FOLDER, Change
 
-_WASTED_PATH = f"{STATE_FOLDER}/failed-requests.jsonl"
+WASTED_PATH = f"{STATE_FOLDER}/failed-requests.jsonl"
 
 
 class CapReached(Exception):
     pass
 
 
-def paid_records(wiki: Wiki, ledger: Ledger) -> list[Record]:
+def paid_records(wiki: Wiki, ledger: Ledger) -> list[RecordHead]:
     """The ledger's, and this machine's requests that cost money and gave no answer."""
     with suppress(msgspec.DecodeError):
-        wasted = msgspec.json.Decoder(Record).decode_lines(wiki.read(_WASTED_PATH) or b"")
-        return ledger.records + wasted
-    return ledger.records
+        wasted = msgspec.json.Decoder(RecordHead).decode_lines(wiki.read(WASTED_PATH) or b"")
+        return ledger.heads + wasted
+    return ledger.heads
 
 
 class Spending:
@@ -62,9 +62,9 @@ class Spending:
         record = Record(
             FORMAT_VERSION, "compile", now(), cost_usd=cost_usd, background=self._background
         )
-        before = self._wiki.read(_WASTED_PATH)
+        before = self._wiki.read(WASTED_PATH)
         after = (before or b"") + msgspec.json.encode(record) + b"\n"
-        self._wiki.writer.commit([Change(_WASTED_PATH, before, after)])
+        self._wiki.writer.commit([Change(WASTED_PATH, before, after)])
 
     def _in_background_today(self) -> float:
         today = str(datetime.date.today())

@@ -1,10 +1,16 @@
 """How much of a wiki is compiled."""
 
+from collections.abc import Callable
+
 from msgspec import Struct
 
-from daywiki.compile.spending import paid_records
-from daywiki.wiki.adoption import open_ledger
-from daywiki.wiki.wiki import Wiki
+from daywiki.compile.spending import WASTED_PATH, paid_records
+from daywiki.wiki.adoption import STATE_PATH, open_ledger
+from daywiki.wiki.cache import remembered, stamp_of
+from daywiki.wiki.ledger import LEDGER_PATH, Ledger
+from daywiki.wiki.wiki import COMPILE_LOG_PATH, Wiki
+
+_ALSO_READ = (LEDGER_PATH, WASTED_PATH, STATE_PATH, COMPILE_LOG_PATH)
 
 
 class Status(Struct):
@@ -20,7 +26,16 @@ class Status(Struct):
 
 
 def wiki_status(wiki: Wiki) -> Status:
-    ledger = open_ledger(wiki)
+    return status_by(wiki, lambda: open_ledger(wiki))
+
+
+def status_by(wiki: Wiki, ledger: Callable[[], Ledger]) -> Status:
+    """While no file has changed it reads none, and does not ask for the ledger."""
+    inputs = (wiki.listing, [stamp_of(wiki.root / path) for path in _ALSO_READ])
+    return remembered(wiki.cache_dir, "status", inputs, Status, lambda: _counted(wiki, ledger()))
+
+
+def _counted(wiki: Wiki, ledger: Ledger) -> Status:
     pending, drafted, pending_logs = 0, 0, []
     for log in wiki.log_heads.values():
         open_entries = [

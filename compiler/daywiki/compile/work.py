@@ -7,14 +7,13 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from daywiki.compile.drafts import refused_passages
 from daywiki.compile.job import Job, stored_jobs, storing
-from daywiki.compile.pending import pending
+from daywiki.compile.pending import Batch, pending
 from daywiki.compile.repeat import Repeat
 from daywiki.errors import DaywikiError
 from daywiki.models.options import ModelOptions
 from daywiki.wiki.ledger import Ledger
-from daywiki.wiki.values import LogHead
+from daywiki.wiki.values import LABEL_LENGTH, LogHead
 from daywiki.wiki.wiki import Wiki
 
 _OFFLINE_BATCH_BYTES = 60_000
@@ -36,10 +35,12 @@ def jobs_for(wiki: Wiki, ledger: Ledger, options: CompileOptions, passage_bytes:
         seen = ledger.compiled | ledger.drafted
         size, forgotten = _OFFLINE_BATCH_BYTES, ledger.forgotten
         return list(map(Job, pending(wiki, logs, lambda key: key not in seen, size, forgotten)))
-    stored = (job for job in stored_jobs(wiki) if wiki.log_heads.get(job.batch.log_id) in logs)
+    chosen = {log.id for log in logs}
+    stored = (job for job in stored_jobs(wiki) if job.batch.log_id in chosen)
     begun = [alive for job in stored if (alive := _still_to_do(job, wiki, ledger))]
-    done = Repeat(wiki).done() if options.all else set(ledger.compiled)
-    done.update(key for job in begun for key in job.batch.passage_ids())
+    done = Repeat(wiki).done() if options.all else ledger.compiled
+    if begun:
+        done = done.union(*(job.batch.passage_ids() for job in begun))
     return begun + list(_new_jobs(wiki, ledger, logs, done, passage_bytes, options.all))
 
 
@@ -55,7 +56,21 @@ def _new_jobs(
 ) -> Iterator[Job]:
     for batch in pending(wiki, logs, lambda key: key not in done, limit, ledger.forgotten):
         used = ledger.cited.intersection(batch.passage_ids())
-        yield Job(batch, sorted(used | refused_passages(batch, wiki, ledger)), is_repeat)
+        yield Job(batch, sorted(used | _refused_passages(batch, wiki, ledger)), is_repeat)
+
+
+def _refused_passages(batch: Batch, wiki: Wiki, ledger: Ledger) -> set[str]:
+    """Passages whose block a person deleted from a draft that they kept."""
+    refused: set[str] = set()
+    ids = set(batch.passage_ids())
+    for record in ledger.of_log(batch.log_id):
+        for article_id, written in record.articles.items() if record.author == "draft" else ():
+            head = wiki.heads.get(article_id)
+            if head and head.kind == "concept" and not head.redirect:
+                blocks = wiki.article(article_id).blocks
+                cited = {label[:LABEL_LENGTH] for block in blocks for label in block.cites}
+                refused.update(key for key in written.cited if key[:LABEL_LENGTH] not in cited)
+    return refused & ids
 
 
 def _still_to_do(job: Job, wiki: Wiki, ledger: Ledger) -> Job | None:

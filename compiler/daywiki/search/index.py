@@ -4,6 +4,7 @@ import logging
 import math
 from collections import Counter
 from collections.abc import Iterable
+from itertools import accumulate
 
 from daywiki.search.semantic import Meanings, open_meanings
 from daywiki.search.store import DocumentStore
@@ -21,6 +22,8 @@ CREATE TABLE IF NOT EXISTS cites (number INTEGER, label TEXT, PRIMARY KEY (numbe
 CREATE INDEX IF NOT EXISTS cites_by_label ON cites (label)
 """
 _QUERY_TERMS = 80
+_RANKED_TEXTS = 1500
+"""FTS5 takes microseconds to rank one, and nearly every article has some word of a log."""
 _FUSION_DAMPING = 3
 _NEAR_ARTICLES = 5
 _MEANING_HANDICAP = 3
@@ -33,23 +36,23 @@ class ArticleIndex:
         self._wiki = wiki
         self._database = open_database(wiki.cache_dir, "search", _SCHEMA)
         self._frequencies: dict[str, int] = {}
+        with reporting_failures():
+            self._stamps = dict(self._database.execute("SELECT id, stamp FROM files"))
         self._is_semantic = wiki.settings.search.semantic
         self._meanings: Meanings | None = None
 
     def sync(self) -> None:
         """Reads the articles that changed since, as the wiki now lists them."""
         stamps = self._wiki.listing.articles
-        with reporting_failures(), self._database as database:
-            known = set()
-            for number, article_id, stamp in database.execute("SELECT * FROM files").fetchall():
-                if stamps.get(article_id) == stamp:
-                    known.add(article_id)
-                    continue
-                for table in ("files", "names", "bodies"):
-                    database.execute(f"DELETE FROM {table} WHERE rowid = ?", [number])
-                database.execute("DELETE FROM cites WHERE number = ?", [number])
-            for article_id in sorted(stamps.keys() - known):
-                self._add(self._wiki.article(article_id), stamps[article_id])
+        if stamps == self._stamps:
+            return
+        changed = [key for key, stamp in stamps.items() if self._stamps.get(key) != stamp]
+        with reporting_failures(), self._database:
+            for article_id in sorted([*changed, *self._stamps.keys() - stamps.keys()]):
+                self._remove(article_id)
+                if article_id in stamps:
+                    self._add(self._wiki.article(article_id), stamps[article_id])
+        self._stamps = dict(stamps)
         self._frequencies.clear()
 
     def sync_meanings(self) -> None:
@@ -71,15 +74,10 @@ class ArticleIndex:
 
     def ranked(self, query_terms: Iterable[str], limit: int, text: str = "") -> list[str]:
         """Article ids, best first: BM25 over names and over texts, and meaning, fused by rank."""
-        query = " OR ".join(f'"{term}"' for term in query_terms)
+        terms = list(query_terms)
         ranks: dict[str, list[int]] = {}
-        for table in ("names", "bodies") if query else ():
-            rows = self._database.execute(
-                f"SELECT id FROM (SELECT rowid, rank FROM {table}(?) ORDER BY rank LIMIT ?) AS hits"
-                " JOIN files ON number = hits.rowid ORDER BY hits.rank, id",
-                [query, limit],
-            )
-            for rank, (article_id,) in enumerate(rows):
+        for table in ("names", "bodies") if terms else ():
+            for rank, article_id in enumerate(self._best(table, terms, limit)):
                 ranks.setdefault(article_id, []).append(rank)
         near = self._meanings.near_articles(text, _NEAR_ARTICLES) if self._meanings and text else []
         for rank, article_id in enumerate(near):
@@ -91,11 +89,39 @@ class ArticleIndex:
         found = (self._database.execute(query, [key[:LABEL_LENGTH]]) for key in passage_ids)
         return sorted({article_id for rows in found for (article_id,) in rows})
 
+    def _best(self, table: str, terms: list[str], limit: int) -> list[str]:
+        """Of very many texts only those with a rare term are ranked, but by all the terms."""
+        rare = terms
+        if table == "bodies" and len(self._stamps) > _RANKED_TEXTS:
+            terms, rare = self._telling(terms)
+        among = f"WHERE +rowid IN (SELECT rowid FROM {table}(:rare))" * (len(rare) < len(terms))
+        rows = self._database.execute(
+            f"SELECT id FROM (SELECT rowid, bm25({table}) AS score FROM {table}(:all) {among}"
+            " ORDER BY score LIMIT :limit) AS hits JOIN files ON number = hits.rowid"
+            " ORDER BY score, id",
+            {"all": _any_of(terms), "rare": _any_of(rare), "limit": limit},
+        )
+        return [article_id for (article_id,) in rows]
+
+    def _telling(self, terms: list[str]) -> tuple[list[str], list[str]]:
+        """Those that BM25 gives any weight, being in under half of the texts, and the rarest."""
+        first, *rest = sorted(terms, key=self._frequency)
+        weighty = [first, *(term for term in rest if 2 * self._frequency(term) < len(self._stamps))]
+        texts = accumulate(map(self._frequency, weighty))
+        return weighty, weighty[: max(1, sum(count <= _RANKED_TEXTS for count in texts))]
+
     def _frequency(self, term: str) -> int:
         if term not in self._frequencies:
             row = self._database.execute("SELECT doc FROM vocabulary WHERE term = ?", [term])
             self._frequencies[term] = (row.fetchone() or [0])[0]
         return self._frequencies[term]
+
+    def _remove(self, article_id: str) -> None:
+        execute = self._database.execute
+        for (number,) in execute("SELECT number FROM files WHERE id = ?", [article_id]).fetchall():
+            for table in ("files", "names", "bodies"):
+                execute(f"DELETE FROM {table} WHERE rowid = ?", [number])
+            execute("DELETE FROM cites WHERE number = ?", [number])
 
     def _add(self, article: Article, stamp: str) -> None:
         head, execute = article.head, self._database.execute
@@ -109,6 +135,10 @@ class ArticleIndex:
             execute(f"INSERT INTO {table} (rowid, words) VALUES (?, ?)", [number, words])
         labels = {label[:LABEL_LENGTH] for block in article.claims() for label in block.cites}
         self._database.executemany("INSERT INTO cites VALUES (?, ?)", [(number, x) for x in labels])
+
+
+def _any_of(terms: list[str]) -> str:
+    return " OR ".join(f'"{term}"' for term in terms)
 
 
 def _fused(ranks: list[int]) -> float:

@@ -14,7 +14,7 @@ from daywiki.wiki.text import decode
 from daywiki.wiki.values import RELATED, Article
 from daywiki.wiki.wiki import COMPILE_LOG_PATH, Wiki
 
-_STATE_PATH = "scripts/state.json"
+STATE_PATH = "scripts/state.json"
 _LOG_PATH = re.compile(r"daily[/\\][^\n\[\]|,`]+?(?:\.md|(?=[\]|,`]|[ \t]*$))", re.MULTILINE)
 _COMPILE_HEADING = re.compile(r"^## \[.*\] compile \| (?:Daily Log:? )?(.+)", re.MULTILINE)
 
@@ -30,7 +30,7 @@ class _State(msgspec.Struct):
 def open_ledger(wiki: Wiki, *, writing: bool = False) -> Ledger:
     """The ledger, with what an adoption finds. `writing`, under the lock, records that."""
     ledger = Ledger(wiki)
-    if not ledger.records and (records := _adoption(wiki)):
+    if not ledger.heads and (records := _adoption(wiki)):
         if writing:
             wiki.writer.commit([ledger.appending(records)])
         for record in records:
@@ -40,7 +40,7 @@ def open_ledger(wiki: Wiki, *, writing: bool = False) -> Ledger:
 
 def _adoption(wiki: Wiki) -> list[Record]:
     """Nothing where no log was ever compiled: the articles of such a wiki are a person's."""
-    state = wiki.read(_STATE_PATH)
+    state = wiki.read(STATE_PATH)
     compiled_lines = _by_names(wiki) if state is None else _by_hashes(wiki, state)
     if not compiled_lines and state is None:
         return []
@@ -83,7 +83,7 @@ def _by_hashes(wiki: Wiki, state: bytes) -> dict[str, int | None]:
         ingested = msgspec.json.decode(decode(state), type=_State).ingested
     except msgspec.DecodeError as error:
         raise DaywikiError(
-            f"{_STATE_PATH}: {error}. Mend it, or move it away to adopt the wiki from log.md."
+            f"{STATE_PATH}: {error}. Mend it, or move it away to adopt the wiki from log.md."
         ) from error
     compiled: dict[str, int | None] = {}
     for name, known in ingested.items():

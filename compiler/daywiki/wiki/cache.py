@@ -1,9 +1,10 @@
 """SQLite files under `.daywiki/cache/`, which may be deleted at any time."""
 
+import hashlib
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache, partial
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
@@ -14,6 +15,7 @@ from daywiki.errors import DaywikiError
 from daywiki.wiki.parallel import can_fork, in_parallel
 from daywiki.wiki.text import digest
 
+T = TypeVar("T")
 H = TypeVar("H")
 H_co = TypeVar("H_co", covariant=True)
 
@@ -28,11 +30,17 @@ def stamp(status: os.stat_result) -> str:
     return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
 
 
+def stamp_of(path: Path) -> str:
+    """Empty where there is no such file."""
+    return stamp(path.stat()) if path.exists() else ""
+
+
 @cache
 def _code_version() -> int:
     """Changes with the code that fills the caches, so no cache outlives its format."""
     package = Path(__file__).parents[1]
-    sources = sorted([*package.glob("wiki/*.py"), *package.glob("search/*.py")])
+    folders = ("wiki", "search", "compile")
+    sources = sorted(source for folder in folders for source in package.glob(f"{folder}/*.py"))
     return int(digest(*(stamp(source.stat()) for source in sources))[:7], 16)
 
 
@@ -93,6 +101,23 @@ def reporting_failures() -> Iterator[None]:
         ) from error
 
 
+def remembered(
+    folder: Path | None, name: str, inputs: object, shape: type[T], compute: Callable[[], T]
+) -> T:
+    """What `compute` gave the last time, if `inputs` are the same: stamps of all that it reads."""
+    current = hashlib.sha256(msgspec.msgpack.encode(inputs)).hexdigest()
+    schema = "CREATE TABLE IF NOT EXISTS results (name TEXT PRIMARY KEY, stamp TEXT, value BLOB)"
+    with reporting_failures(), closing(open_database(folder, "results", schema)) as database:
+        query = "SELECT value FROM results WHERE name = ? AND stamp = ?"
+        for (value,) in database.execute(query, [name, current]).fetchall():
+            return msgspec.msgpack.decode(value, type=shape)
+        result = compute()
+        with database:
+            row = [name, current, msgspec.msgpack.encode(result)]
+            database.execute("REPLACE INTO results VALUES (?, ?, ?)", row)
+    return result
+
+
 W = TypeVar("W", bound=Headed[object])
 
 
@@ -115,28 +140,39 @@ class ParsedFiles(Generic[H, W]):
         self._head_decoder = msgspec.msgpack.Decoder(types[0])
         self._whole_decoder = msgspec.msgpack.Decoder(types[1])
         self._read = read
+        self._stamps: dict[str, str] = {}
+        self._heads: dict[str, H] = {}
 
     def heads(self, stamps: Mapping[str, str]) -> dict[str, H]:
         """Brings the cache in line with `stamps`, and gives their heads in that order."""
+        if not self._heads:
+            self._load()
         with reporting_failures(), self._database as database:
-            rows = {row[0]: row[1:] for row in database.execute("SELECT * FROM heads")}
-            for gone in rows.keys() - stamps.keys():
+            for gone in self._stamps.keys() - stamps.keys():
                 database.execute("DELETE FROM heads WHERE id = ?", [gone])
                 database.execute("DELETE FROM wholes WHERE id = ?", [gone])
-            stale = [key for key in stamps if key not in rows or rows[key][0] != stamps[key]]
+                del self._stamps[gone], self._heads[gone]
+            stale = [key for key, current in stamps.items() if self._stamps.get(key) != current]
             for key, encoded in zip(stale, self._parsed(stale), strict=True):
-                rows[key] = (stamps[key], self._store(key, stamps[key], *encoded))
-        return {key: self._head_decoder.decode(rows[key][1]) for key in stamps}
+                self._store(key, stamps[key], *encoded)
+        return {key: self._heads[key] for key in stamps}
 
     def renew(self, key: str, current: str) -> H:
         with reporting_failures(), self._database:
-            return self._head_decoder.decode(self._store(key, current, *_encoded(self._read, key)))
+            self._store(key, current, *_encoded(self._read, key))
+        return self._heads[key]
 
     def whole(self, key: str) -> W:
-        """As it was when `heads` last ran."""
+        """As it was when `heads` last ran, unless another command has seen it change since."""
+        query = "SELECT wholes.value FROM heads JOIN wholes USING (id) WHERE id = ? AND stamp = ?"
         with reporting_failures():
-            row = self._database.execute("SELECT value FROM wholes WHERE id = ?", [key]).fetchone()
+            row = self._database.execute(query, [key, self._stamps.get(key)]).fetchone()
         return self._whole_decoder.decode(row[0]) if row else self._read(key)
+
+    def _load(self) -> None:
+        with reporting_failures():
+            for key, known, value in self._database.execute("SELECT * FROM heads"):
+                self._stamps[key], self._heads[key] = known, self._head_decoder.decode(value)
 
     def _parsed(self, keys: list[str]) -> Iterator[tuple[bytes, bytes]]:
         """Workers only by forking: any other kind would run a caller's script again."""
@@ -144,10 +180,10 @@ class ParsedFiles(Generic[H, W]):
         yield from map(work, keys[:1])  # imports the parser, once for all workers
         yield from in_parallel(work, keys[1:], least=40) if can_fork() else map(work, keys[1:])
 
-    def _store(self, key: str, current: str, head: bytes, encoded: bytes) -> bytes:
+    def _store(self, key: str, current: str, head: bytes, encoded: bytes) -> None:
         self._database.execute("REPLACE INTO heads VALUES (?, ?, ?)", [key, current, head])
         self._database.execute("REPLACE INTO wholes VALUES (?, ?)", [key, encoded])
-        return head
+        self._stamps[key], self._heads[key] = current, self._head_decoder.decode(head)
 
 
 def _encoded(read: Callable[[str], Headed[object]], key: str) -> tuple[bytes, bytes]:

@@ -5,7 +5,9 @@ Each line stands alone, so two clones' ledgers merge by keeping the lines of bot
 
 import datetime
 from collections import defaultdict
-from typing import Literal
+from contextlib import suppress
+from functools import cached_property
+from typing import Literal, TypeVar
 
 import msgspec
 from msgspec import Struct, field
@@ -40,7 +42,9 @@ class Written(Struct, omit_defaults=True):
     """The article was dropped in a review: its topic is free, and its earlier marks are void."""
 
 
-class Record(Struct, omit_defaults=True):
+class RecordHead(Struct, omit_defaults=True):
+    """As much of a record as it takes to tell what is pending and what was spent."""
+
     v: int
     type: Literal["compile", "adopt", "capture", "lint", "query", "review", "move", "forget"]
     at: str
@@ -54,7 +58,6 @@ class Record(Struct, omit_defaults=True):
     """More of this log was still to come."""
     entries: list[str] = field(default_factory=list)
     passages: list[str] = field(default_factory=list)
-    articles: dict[str, Written] = field(default_factory=dict)
     by: Author | None = None
     """Whose the blocks and passages are, where a command has only changed their spelling."""
     forgotten: list[str] = field(default_factory=list)
@@ -73,6 +76,13 @@ class Record(Struct, omit_defaults=True):
         return "draft" if self.backend == "offline" else "model"
 
 
+class Record(RecordHead, omit_defaults=True):
+    articles: dict[str, Written] = field(default_factory=dict)
+
+
+R = TypeVar("R", bound=RecordHead)
+
+
 class _Version(Struct):
     v: int
 
@@ -86,38 +96,66 @@ def now() -> str:
     return datetime.datetime.now().astimezone().isoformat(timespec="seconds")
 
 
+class _Writings:
+    """What the records say of articles. That is most of a ledger, and few commands need it."""
+
+    def __init__(self, records: list[Record]) -> None:
+        self.records: list[Record] = []
+        self.cited: set[str] = set()
+        self.by_log: dict[str, list[Record]] = defaultdict(list)
+        self.by_article: dict[str, list[Written]] = defaultdict(list)
+        self.authors: dict[str, Author] = {}
+        for record in records:
+            self.take(record)
+
+    def take(self, record: Record) -> None:
+        self.records.append(record)
+        self.cited.update(record.used)
+        self.by_log[record.log].append(record)
+        author = record.author
+        for article_id, written in record.articles.items():
+            self.by_article[article_id].append(written)
+            if author:
+                self.authors.update(dict.fromkeys(written.blocks, author))
+            if author == "model":
+                self.cited.update(written.cited)
+
+
 class Ledger:
     def __init__(self, wiki: Wiki) -> None:
         self._wiki = wiki
-        self.records: list[Record] = []
+        self._data = wiki.read(LEDGER_PATH) or b""
+        self.heads: list[RecordHead] = []
         self.compiled: set[str] = set()
         """Passages that a model has seen, or that were adopted."""
         self.drafted: set[str] = set()
-        self.cited: set[str] = set()
-        """Passages that a model's block cites, or did cite."""
         self.forgotten: set[str] = set()
         """Fingerprints of phrases and conversations."""
-        self._by_log: dict[str, list[Record]] = defaultdict(list)
-        self._by_article: dict[str, list[Record]] = defaultdict(list)
-        self._authors: dict[str, Author] = {}
-        for number, line in enumerate(decode(wiki.read(LEDGER_PATH) or b"").split("\n"), 1):
-            if line.strip() and not line.startswith(_CONFLICT_MARKERS):
-                self.take(_parse(line, number))
+        for head in _parse(self._data, RecordHead):
+            self._take_head(head)
+
+    @cached_property
+    def _writings(self) -> _Writings:
+        return _Writings(_parse(self._data, Record))
+
+    @property
+    def records(self) -> list[Record]:
+        return self._writings.records
+
+    @property
+    def cited(self) -> set[str]:
+        """Passages that a model's block cites, or did cite."""
+        return self._writings.cited
 
     def take(self, record: Record) -> None:
         """Call it once the record is on disk."""
-        self.records.append(record)
-        author = record.author
-        (self.drafted if author == "draft" else self.compiled).update(record.passages)
-        self.cited.update(record.used)
-        self.forgotten.update(record.forgotten)
-        self._by_log[record.log].append(record)
-        for article_id, written in record.articles.items():
-            self._by_article[article_id].append(record)
-            if author:
-                self._authors.update(dict.fromkeys(written.blocks, author))
-            if author == "model":
-                self.cited.update(written.cited)
+        self._writings.take(record)
+        self._take_head(record)
+
+    def _take_head(self, head: RecordHead) -> None:
+        self.heads.append(head)
+        (self.drafted if head.author == "draft" else self.compiled).update(head.passages)
+        self.forgotten.update(head.forgotten)
 
     def appending(self, records: list[Record]) -> Change:
         before = self._wiki.read(LEDGER_PATH)
@@ -125,33 +163,32 @@ class Ledger:
         return Change(LEDGER_PATH, before, TextFile(before or b"", LEDGER_PATH).appended(lines))
 
     def author(self, block: Block) -> Author:
-        return self._authors.get(block.hash, "person")
+        return self._writings.authors.get(block.hash, "person")
 
     def of_log(self, log_id: str) -> list[Record]:
-        return self._by_log.get(log_id, [])
+        return self._writings.by_log.get(log_id, [])
 
     def standing_blocks(self, article_id: str) -> set[str]:
         """Blocks that the article has, unless a person took them out."""
         blocks: set[str] = set()
-        for record in self._by_article.get(article_id, []):
-            blocks.difference_update(record.articles[article_id].removed)
-            blocks.update(record.articles[article_id].blocks)
+        for written in self._writings.by_article.get(article_id, []):
+            blocks.difference_update(written.removed)
+            blocks.update(written.blocks)
         return blocks
 
     def marks(self, article_id: str) -> set[str]:
         marks: set[str] = set()
-        for record in self._by_article.get(article_id, []):
-            written = record.articles[article_id]
+        for written in self._writings.by_article.get(article_id, []):
             marks = set() if written.restarts else marks.union(written.marks)
         return marks
 
     def cited_by(self, article_id: str) -> set[str]:
-        records = self._by_article.get(article_id, [])
-        return {key for record in records for key in record.articles[article_id].cited}
+        writings = self._writings.by_article.get(article_id, [])
+        return {key for written in writings for key in written.cited}
 
     def gone_articles(self) -> set[str]:
         """Those that a person has deleted, or moved by hand."""
-        return self._by_article.keys() - self._wiki.listing.articles.keys()
+        return self._writings.by_article.keys() - self._wiki.listing.articles.keys()
 
     def vanished_passages(self, log_id: str) -> set[str]:
         """Those that were compiled or drafted, and have been edited or removed since."""
@@ -160,11 +197,24 @@ class Ledger:
         return known.difference(*(head.passage_ids if head else []))
 
 
-def _parse(line: str, number: int) -> Record:
+def _parse(data: bytes, shape: type[R]) -> list[R]:
+    """Line by line only where the file is not as daywiki wrote it."""
+    with suppress(msgspec.DecodeError, UnicodeError):
+        records = msgspec.json.Decoder(shape).decode_lines(data)
+        if all(record.v <= FORMAT_VERSION for record in records):
+            return records
+    return [
+        _parse_line(line, number, shape)
+        for number, line in enumerate(decode(data).split("\n"), 1)
+        if line.strip() and not line.startswith(_CONFLICT_MARKERS)
+    ]
+
+
+def _parse_line(line: str, number: int, shape: type[R]) -> R:
     try:
         if msgspec.json.decode(line, type=_Version).v > FORMAT_VERSION:
             raise DaywikiError(f"{LEDGER_PATH} was written by a newer daywiki. Upgrade daywiki.")
-        return msgspec.json.decode(line, type=Record)
+        return msgspec.json.decode(line, type=shape)
     except msgspec.DecodeError as error:
         raise DaywikiError(
             f"{LEDGER_PATH}, line {number}: {error}. Restore the file from git, or delete the "

@@ -7,6 +7,8 @@ from functools import cache
 from daywiki.wiki.text import digest, fold
 
 _LONGEST_SLUG_BYTES = 80
+_WORD_BREAK = re.compile(r"[\s_-]+")
+_BETWEEN_DIGITS = re.compile(r" (?<=\d )(?=\d)")
 _RESERVED = re.compile(r"index|log|readme|con|prn|aux|nul|(com|lpt)\d")
 
 
@@ -28,11 +30,11 @@ def slug(title: str) -> str:
 @cache
 def title_key(title: str) -> str:
     """Equal for titles that differ only in letter case, spacing, hyphens or an English plural."""
-    words = re.split(r"[\s_-]+", unicodedata.normalize("NFC", title).strip())
-    joined = re.sub(r"(?<=\d) (?=\d)", "-", " ".join(map(_singular, words)))
-    return joined.replace(" ", "")
+    words = _WORD_BREAK.split(unicodedata.normalize("NFC", title).strip())
+    return _BETWEEN_DIGITS.sub("-", " ".join(map(_singular, words))).replace(" ", "")
 
 
+@cache
 def _singular(word: str) -> str:
     """A form that a word and its plural share. `HTTPS` and `iOS` are no plurals; `APIs` is one."""
     if word[-2:].isupper():
@@ -40,4 +42,6 @@ def _singular(word: str) -> str:
     word = word.casefold()
     if len(word) > 3 and word != "https" and not word.endswith(("ss", "us")):
         word = word.removesuffix("s")
+    if not word.endswith("e"):
+        return word
     return re.sub(r"(?<=\w\w)ie$", "y", re.sub(r"(ss|us|x|ch|sh)e$", r"\1", word))

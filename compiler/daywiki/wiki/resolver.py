@@ -12,6 +12,7 @@ from daywiki.wiki.text import fold
 from daywiki.wiki.values import Head
 
 _LONGEST_REDIRECT_CHAIN = 10
+_CATALOGS = ("index", "log")
 
 
 class Target(NamedTuple):
@@ -37,14 +38,7 @@ class Resolver:
         self, heads: Iterable[Head], log_ids: Iterable[str], attachments: Iterable[str] = ()
     ) -> None:
         self._heads = {head.id: head for head in heads}
-        targets = [
-            *(Target("article", article_id) for article_id in self._heads),
-            *(Target("log", log_id) for log_id in log_ids),
-            *(Target("attachment", path) for path in attachments),
-            Target("catalog", "index"),
-            Target("catalog", "log"),
-        ]
-        self._by_path = {target.path.removesuffix(".md"): target for target in targets}
+        self._log_ids, self._attachments = dict.fromkeys(log_ids), dict.fromkeys(attachments)
         self._found: dict[tuple[str, str], Target | None] = {}
 
     def resolve(self, name: str, origin: Target | None = None) -> Target | None:
@@ -72,23 +66,42 @@ class Resolver:
             bases.insert(0, folder)
         paths = [posixpath.normpath(posixpath.join(base, path.lstrip("/"))) for base in bases]
         return (
-            next(filter(None, map(self._by_path.get, paths)), None)
-            or next(filter(None, (self._by_folded_path.get(fold(p)) for p in paths)), None)
+            next(filter(None, map(self._at, paths)), None)
+            or next(filter(None, (self._at_folded(fold(p)) for p in paths)), None)
             or self._by_path_end(path)
-            or self._by_title.get(fold(name))
+            or self._titled(name)
             or (None if "/" in path else self._by_path_end(slug(path)))
         )
+
+    def _at(self, path: str) -> Target | None:
+        """`path` is from the wiki's root, and without `.md`."""
+        top, _, name = path.partition("/")
+        if top == "knowledge" and name in _CATALOGS:
+            return Target("catalog", name)
+        if path in self._attachments:
+            return Target("attachment", path)
+        if path in self._log_ids:
+            return Target("log", path)
+        return Target("article", name) if top == "knowledge" and name in self._heads else None
+
+    def _at_folded(self, folded: str) -> Target | None:
+        return self._at(self._by_folded_path.get(folded, ""))
+
+    def _titled(self, name: str) -> Target | None:
+        article_id = self._by_title.get(fold(name))
+        return Target("article", article_id) if article_id else None
 
     def _by_path_end(self, path: str) -> Target | None:
         ending = "/" + fold(re.sub(r"^(\.{0,2}/)+", "", path))
         candidates = self._by_file_name.get(ending.rpartition("/")[2], [])
         fitting = [candidate for candidate in candidates if candidate.endswith(ending)]
         nearest = min(fitting, key=lambda p: (p.startswith("daily/"), p.count("/"), p), default="")
-        return self._by_folded_path.get(nearest)
+        return self._at_folded(nearest)
 
     @cached_property
-    def _by_folded_path(self) -> dict[str, Target]:
-        return {fold(path): target for path, target in self._by_path.items()}
+    def _by_folded_path(self) -> dict[str, str]:
+        articles = (f"knowledge/{name}" for name in (*self._heads, *_CATALOGS))
+        return {fold(path): path for path in (*articles, *self._log_ids, *self._attachments)}
 
     @cached_property
     def _by_file_name(self) -> dict[str, list[str]]:
@@ -98,8 +111,7 @@ class Resolver:
         return paths
 
     @cached_property
-    def _by_title(self) -> dict[str, Target]:
+    def _by_title(self) -> dict[str, str]:
         heads = sorted(self._heads.values(), key=lambda head: head.id, reverse=True)
         ids = {fold(alias): head.id for head in heads for alias in head.aliases}
-        ids |= {fold(head.title): head.id for head in heads}
-        return {name: Target("article", article_id) for name, article_id in ids.items()}
+        return ids | {fold(head.title): head.id for head in heads}

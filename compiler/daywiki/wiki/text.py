@@ -1,10 +1,12 @@
 """Bytes to text and back, and the hash that names a piece of text."""
 
+import codecs
 import hashlib
 import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 import webencodings
@@ -13,6 +15,7 @@ from daywiki.errors import DaywikiError
 
 # The NUL is for the UTF-16 that Windows shells append to UTF-8 files.
 _LINE_END = re.compile(r"(\r\0?\n|\r|\n)")
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _GARBLED = re.compile("[\ufffd\x01-\x06]")
 
 
@@ -89,15 +92,28 @@ class TextFile:
         except UnicodeError as error:
             raise DaywikiError(f"{path} is damaged UTF-16. Save it as UTF-8.") from error
         self._codec: str = encoding.codec_info.name
-        self._byte_order_mark = data[: len(data) - len(self._encode(text))]
-        parts = _LINE_END.split(text)
-        self.lines: list[str] = parts[0::2] if parts[-1] else parts[0:-1:2]
-        self._ends: list[str] = parts[1::2]
-        self._newline = "\r\n" if self._ends[:1] == ["\r\n"] else "\n"
+        self._byte_order_mark = next(filter(data.startswith, _BYTE_ORDER_MARKS), b"")
+        self._data, self._text = data, text
+        first_end = _LINE_END.search(text)
+        self._newline = "\r\n" if first_end and first_end[0] == "\r\n" else "\n"
+
+    @cached_property
+    def lines(self) -> list[str]:
+        lines = self._lines_and_ends[0]
+        return lines if lines[-1] else lines[:-1]
+
+    @cached_property
+    def _lines_and_ends(self) -> tuple[list[str], list[str]]:
+        if "\r" not in self._text:
+            lines = self._text.split("\n")
+            return lines, ["\n"] * (len(lines) - 1)
+        parts = _LINE_END.split(self._text)
+        return parts[0::2], parts[1::2]
 
     def spliced(self, splices: Iterable[Splice]) -> bytes:
         """The file with splices that do not overlap; those at one place keep their order."""
-        whole = [line + end for line, end in zip(self.lines, [*self._ends, ""], strict=False)]
+        ends = [*self._lines_and_ends[1], ""]
+        whole = [line + end for line, end in zip(self.lines, ends, strict=False)]
         result: list[str] = []
         position = 0
         for start, end, lines in sorted(splices, key=lambda splice: splice[:2]):
@@ -109,12 +125,13 @@ class TextFile:
         return self._byte_order_mark + self._encode("".join(result + whole[position:]))
 
     def appended(self, lines: list[str]) -> bytes:
-        return self.spliced([Splice(len(self.lines), len(self.lines), lines)])
+        is_open = bool(lines and self._text) and not self._text.endswith(("\n", "\r"))
+        added = "".join(line + self._newline for line in [""] * is_open + lines)
+        return self._data + self._encode(added)
 
     def rewritten(self, rewrite: Callable[[str], str]) -> bytes:
         """The file with its whole text, line ends as they are, passed through `rewrite`."""
-        text = "".join(map("".join, zip(self.lines, [*self._ends, ""], strict=False)))
-        return self._byte_order_mark + self._encode(rewrite(text))
+        return self._byte_order_mark + self._encode(rewrite(self._text))
 
     def _encode(self, text: str) -> bytes:
         return text.encode(self._codec, "surrogateescape")
