@@ -1,6 +1,7 @@
 """Takes credentials and `<private>` spans out of text, before it is sent or stored."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ _PRIVATE = re.compile(r"(?<!`)<private>(?!`)(.*?)(?:</private>|\Z)", re.I | re.S
 _GENEROUS = [
     re.compile(pattern, re.S)
     for pattern in (
-        r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(.*?)(?:-----END [A-Z0-9 ]*-----|\Z)",
+        r"-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY[A-Z ]*-----(.*?)(?:-----END [A-Z0-9 ]*-----|\Z)",
         r"://[^\s/:@]*:([^\s/]+)@",
         rf"""(?i){_SECRET_NAME}\\?["'`]?[ \t]*(?::|=>?)[ \t]*"""
         r"""\\?(["'`])([^\n"'`\\]{4,200})\\?\1""",
@@ -26,6 +27,9 @@ _GENEROUS = [
     )
 ]
 _CUES = ("pass", "pwd", "secret", "token", "key", "://", "authorization")
+_SHORTEST_KNOWN = 6
+_FEW_KNOWN = 300
+"""Up to here, a search for each known secret is faster than a look at each place in the text."""
 _FIELD = re.compile(rf"(?i){_SECRET_NAME}$")
 
 
@@ -51,36 +55,57 @@ class Redactor:
 
     def __init__(self) -> None:
         self.known: set[str] = set()
+        self._lengths: dict[str, set[int]] = defaultdict(set)
+        """Of the known secrets, by how they start."""
 
     def learn(self, texts: Sequence[str]) -> bool:
         """Whether any of the texts has something to redact."""
         if not any(_findings("\n\n".join(texts))):  # far faster than each alone, and seldom true
             return False
         findings = [finding for text in texts for finding in _findings(text)]
-        self.known.update(finding.value for finding in findings if finding.value)
+        self._know(finding.value for finding in findings if finding.value)
         return bool(findings)
 
     def remember(self, secrets: Iterable[str]) -> None:
-        self.known.update(filter(_is_distinctive, secrets))
+        self._know(filter(_is_distinctive, secrets))
 
     def redact(self, text: str) -> str:
-        parts, position = [], 0
-        for start, end, _ in sorted(_findings(text)):
-            if start >= position:
-                parts += [text[position:start], REDACTED]
-            position = max(position, end)
-        return self.without_known("".join([*parts, text[position:]]))
+        return self.without_known(_without(text, (found[:2] for found in _findings(text))))
 
     def without_known(self, text: str) -> str:
-        for value in sorted((v for v in self.known if v in text), key=lambda v: (-len(v), v)):
-            text = text.replace(value, REDACTED)
-        return text
+        return _without(text, self._known_spans(text))
+
+    def _know(self, values: Iterable[str]) -> None:
+        for value in values:
+            self.known.add(value)
+            self._lengths[value[:_SHORTEST_KNOWN]].add(len(value))
+
+    def _known_spans(self, text: str) -> Iterator[tuple[int, int]]:
+        if len(self.known) <= _FEW_KNOWN:
+            for value in self.known:
+                end = 0
+                while (at := text.find(value, end)) >= 0:
+                    yield at, (end := at + len(value))
+            return
+        for at in range(len(text)):
+            for length in self._lengths.get(text[at : at + _SHORTEST_KNOWN], ()):
+                if text[at : at + length] in self.known:
+                    yield at, at + length
+
+
+def _without(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    parts, position = [], 0
+    for start, end in sorted(spans):
+        if start >= position:
+            parts += [text[position:start], REDACTED]
+        position = max(position, end)
+    return "".join([*parts, text[position:]])
 
 
 def _findings(text: str) -> Iterator[Finding]:
     for span in _PRIVATE.finditer(text):
         words = span[1].strip()
-        yield Finding(*span.span(), words * (len(words) >= 6))
+        yield Finding(*span.span(), words * (len(words) >= _SHORTEST_KNOWN))
     for secret in find_secrets(text):
         if secret.kind not in ("Basic Auth Credentials", "Private Key"):
             yield _found(text, secret.start, secret.start + len(secret.value))
@@ -98,4 +123,5 @@ def _found(text: str, start: int, end: int) -> Finding:
 
 
 def _is_distinctive(value: str) -> bool:
-    return len(value) >= 6 and any(map(str.isdigit, value)) and any(map(str.isalpha, value))
+    is_mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
+    return is_mixed and len(value) >= _SHORTEST_KNOWN

@@ -30,7 +30,8 @@ def with_entry(
     file = TextFile(before or f"# Daily Log: {day}\n".encode(), f"{log_id}.md")
 
     def entries(added: list[str]) -> list[Entry]:
-        return parse_log(log_id, parse_document(decode(file.appended(added)))).entries
+        document = parse_document(decode(file.appended(added)), f"{log_id}.md")
+        return parse_log(log_id, document).entries
 
     old = [entry.id for entry in entries([])]
     for lines in spellings:

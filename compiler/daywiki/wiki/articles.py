@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from daywiki.wiki.dates import find_date, find_time
 from daywiki.wiki.frontmatter import Frontmatter
 from daywiki.wiki.markdown import (
@@ -30,6 +32,7 @@ from daywiki.wiki.values import (
     Head,
     Heading,
     Link,
+    article_path,
 )
 
 _LABEL = re.compile(r"[0-9a-f]{8,16}")
@@ -71,7 +74,13 @@ def parse_article(article_id: str, document: Document) -> Article:
 @lru_cache(maxsize=128)
 def read_article(article_id: str, text: str) -> Article:
     """Remembers, because a compile reads what it has just written, and edits it again."""
-    return parse_article(article_id, parse_document(text))
+    return parse_article(article_id, parse_document(text, article_path(article_id)))
+
+
+def unread_article(article_id: str, problem: str) -> Article:
+    """Holds the place of a file that is not read. Nothing tells that it is public, so it is not."""
+    empty = read_article(article_id, "")
+    return replace(empty, head=replace(empty.head, private=True, problems=[problem]))
 
 
 @lru_cache(maxsize=64)

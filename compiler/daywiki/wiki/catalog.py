@@ -16,7 +16,7 @@ _TABLE_HEAD = [f"| {' | '.join(_COLUMNS)} |", "|---|---|---|---|"]
 EMPTY_INDEX = "\n".join(["# Knowledge Base Index", "", *_TABLE_HEAD, ""]).encode()
 EMPTY_COMPILE_LOG = b"# Build Log\n"
 
-_CELL_EDGE = re.compile(r"(?<!\\)\|(?![^\[\]]*\]\])")
+_CELL_EDGE = re.compile(r"(?<!\\)\|(?![^\[\]]{0,500}+\]\])")
 _MARKDOWN_LINK = re.compile(r"\]\(([^()]+)\)")
 _SOURCES_SHOWN = 3
 

@@ -9,6 +9,7 @@ from daywiki.errors import DaywikiError
 from daywiki.wiki.articles import parse_blocks, read_article
 from daywiki.wiki.frontmatter import Frontmatter
 from daywiki.wiki.layout import Layout, Piece, Role
+from daywiki.wiki.limits import PastLimit
 from daywiki.wiki.sections import (
     blocks_under,
     heading_named,
@@ -25,7 +26,7 @@ from daywiki.wiki.values import (
 )
 from daywiki.wiki.writing import literal, wikilink
 
-_LINE_TAIL = re.compile(r"(\s\^[\w-]+)?\s*$")
+_BLOCK_ID = re.compile(r"\s\^[\w-]++$")
 
 # The order of pieces that meet at one line.
 _FENCE_END, _CITATIONS, _AFTER_BLOCK, _SECTION_END, _NEW_SECTION, _FOOTNOTES, _IN_PLACE = range(7)
@@ -49,12 +50,12 @@ class ArticleEditor:
 
     def __init__(self, article_id: str, data: bytes) -> None:
         text = decode(data)
-        self.article = read_article(article_id, text)
-        self.frontmatter = Frontmatter(text.split("\n"))
         try:
+            self.article = read_article(article_id, text)
             self._file = TextFile(data, self.article.head.path)
         except DaywikiError as error:
             raise UnsafeEdit(str(error)) from error
+        self.frontmatter = Frontmatter(text.split("\n"))
         self._layout = Layout(self._roles())
         self._field_splices: list[Splice] = []
         self._new_sections: dict[str, tuple[int, tuple[int, ...]]] = {}
@@ -168,7 +169,10 @@ class ArticleEditor:
         if fields and not self.frontmatter.end:
             fields = [Splice(0, 0, ["---", *(x for f in fields for x in f.lines), "---", ""])]
         data = self._file.spliced([*fields, *self._layout.splices()])
-        edited = read_article(self.article.head.id, decode(data))
+        try:
+            edited = read_article(self.article.head.id, decode(data))
+        except PastLimit as error:
+            raise UnsafeEdit(f"after this edit, {error}") from error
         self._verify(edited)
         return data, edited
 
@@ -268,7 +272,7 @@ def _marks(labels: Sequence[str]) -> str:
 
 def with_citations(line: str, labels: Sequence[str]) -> str:
     """Marks go before an Obsidian block id, and apart from what they would change."""
-    tail = _LINE_TAIL.search(line)
-    words = line[: tail.start()] if tail else line
-    apart = words.endswith(("\\", "$$")) or re.search(r"(://[^\s`)>\]]*|[^\w*][*_]+)$", words)
+    words = _BLOCK_ID.sub("", line.rstrip())
+    ends_in_url = "://" in re.split(r"[\s`)>\]]", words)[-1]
+    apart = ends_in_url or words.endswith(("\\", "$$")) or re.search(r"[^\w*][*_]++$", words)
     return words + " " * bool(apart) + _marks(labels) + line[len(words) :]

@@ -6,11 +6,13 @@ a string, so a title such as `No` or `1.10` stays what it says.
 
 import json
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import yaml
 
+from daywiki.wiki.limits import DEEPEST_NESTING, LONGEST_YAML_VALUE, MOST_YAML_ALIASES, PastLimit
 from daywiki.wiki.text import Splice, fold, one_line, visible_line
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -26,7 +28,8 @@ _PLAIN = r"[A-Za-z0-9](?:[A-Za-z0-9 ./_-]*[A-Za-z0-9])?"
 _PLAIN_VALUE = re.compile(rf" +({_PLAIN})")
 _PLAIN_LIST = re.compile(rf'(?:\n  - (?:{_PLAIN}|"{_PLAIN}"))+')
 _PLAIN_FLOW = re.compile(rf" +\[({_PLAIN}(?:, {_PLAIN})*)\]")
-_LONGEST_YAML = 20_000
+_ALIAS = re.compile(r"(?<![^\s\[{,:])\*[\w-]++(?![^\s,\]}])")
+_ANCHOR = re.compile(r"[^:]*:\s+&([\w-]+)")
 
 
 @dataclass(frozen=True)
@@ -42,12 +45,22 @@ class Frontmatter:
         first, self.end = _extent(lines)
         """`end` is the first line of the body; 0 where there is no frontmatter."""
         starts = [n for n in range(first + 1, self.end - 1) if _KEY.match(lines[n])]
+        self._aliases = len(_ALIAS.findall("\n".join(lines[first : self.end])))
         self._fields: dict[str, _Field] = {}
-        for start, end in zip(starts, [*starts[1:], self.end - 1], strict=False):
+        anchored: dict[str, _Field] = {}
+        spans = zip(starts, [*starts[1:], self.end - 1], strict=False)
+        for start, end in spans if self._aliases <= MOST_YAML_ALIASES else ():
             while not lines[end - 1].strip() or lines[end - 1].lstrip().startswith("#"):
                 end -= 1
             key = fold(lines[start].partition(":")[0].strip("\"'"))
-            self._fields[key] = _read_field(start, list(lines[start:end]))
+            self._fields[key] = _read_field(start, list(lines[start:end]), anchored)
+            if anchor := _ANCHOR.match(lines[start]):
+                anchored[f"*{anchor[1]}"] = self._fields[key]
+
+    def check_aliases(self) -> None:
+        """With too many, no key was read."""
+        if self._aliases > MOST_YAML_ALIASES:
+            raise PastLimit(f"has over {MOST_YAML_ALIASES} YAML aliases", "Write the values out.")
 
     def __contains__(self, key: str) -> bool:
         return key in self._fields
@@ -84,8 +97,9 @@ class Frontmatter:
         if field is None:
             return self._new_lines([f"{key}: {scalar(value)}"])
         end = field.start + len(field.lines)
-        if _DATE.fullmatch(value) and _DATE.fullmatch(self.text(key)):
-            return Splice(field.start, end, [_DATE.sub(value, "\n".join(field.lines), count=1)])
+        typed = "\n".join(field.lines)
+        if _DATE.fullmatch(value) and _DATE.fullmatch(self.text(key)) and _DATE.search(typed):
+            return Splice(field.start, end, [_DATE.sub(value, typed, count=1)])
         return Splice(field.start, end, [f"{key}: {scalar(value)}"])
 
     def with_items(self, key: str, added: Sequence[str]) -> Splice:
@@ -153,9 +167,11 @@ def _extent(lines: Sequence[str]) -> tuple[int, int]:
     return 0, 0
 
 
-def _read_field(start: int, lines: list[str]) -> _Field:
+def _read_field(start: int, lines: list[str], anchored: Mapping[str, _Field]) -> _Field:
+    """YAML writers give a value that two keys share as `&id001 value` and `*id001`."""
     typed = "\n".join([lines[0].partition(":")[2], *lines[1:]])
-    value = _yaml_value(typed)
+    shared = anchored.get(typed.strip())
+    value = shared.value if shared else _yaml_value(typed)
     if value is not None:
         return _Field(start, lines, value, valid=True)
     items = [match[2] for line in lines[1:] if (match := _ITEM.match(line))]
@@ -163,7 +179,7 @@ def _read_field(start: int, lines: list[str]) -> _Field:
 
 
 def _yaml_value(typed: str) -> str | list[str] | None:
-    if len(typed) > _LONGEST_YAML or re.match(r"\s*(- +)?#\w", typed):  # a hashtag is no comment
+    if re.match(r"\s*(- +)?#\w", typed):  # a hashtag is no comment
         return None
     if plain := _PLAIN_VALUE.fullmatch(typed):
         return plain[1]
@@ -172,12 +188,24 @@ def _yaml_value(typed: str) -> str | list[str] | None:
     if _PLAIN_LIST.fullmatch(typed):
         return [line.partition("- ")[2].strip('"') for line in typed.split("\n")[1:]]
     try:
+        if len(typed) > LONGEST_YAML_VALUE or _is_too_deep(f"key: {typed}"):
+            return None
         value = yaml.load(f"key: {typed}", _LOADER)["key"]
-    except (yaml.YAMLError, RecursionError, UnicodeError):
+    except (yaml.YAMLError, RecursionError, ValueError):
         return None
     if isinstance(value, dict):
         return ""
     return value if isinstance(value, str) else [_innermost(item) for item in value]
+
+
+def _is_too_deep(text: str) -> bool:
+    """libyaml builds values by recursion in C, where running out of stack ends the process."""
+    events = yaml.parse(text, _LOADER) if sum(map(text.count, "[{-?:")) > DEEPEST_NESTING else ()
+    steps = (
+        isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        for event in events
+    )
+    return any(depth > DEEPEST_NESTING for depth in accumulate(steps))
 
 
 def _innermost(item: object) -> str:

@@ -13,6 +13,8 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
 from daywiki.wiki.frontmatter import Frontmatter
+from daywiki.wiki.guards import guards
+from daywiki.wiki.limits import PastLimit, check_size
 from daywiki.wiki.shortcuts import block_shortcuts, plain_inline
 from daywiki.wiki.syntax import WIKILINK, wiki_syntax
 from daywiki.wiki.text import one_line
@@ -36,7 +38,7 @@ def parser() -> MarkdownIt:
 
 def parser_without_shortcuts() -> MarkdownIt:
     """CommonMark with GitHub's and Obsidian's additions. Raw HTML is text."""
-    md = MarkdownIt("commonmark", {"html": False, "tasklists": True, "maxNesting": 60})
+    md = MarkdownIt("commonmark", {"html": False, "tasklists": True})
     md.enable(["table", "strikethrough"])
     md.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
     md.use(
@@ -47,7 +49,7 @@ def parser_without_shortcuts() -> MarkdownIt:
         allow_blank_lines=False,
         double_inline=True,
     )
-    return md.use(wiki_syntax)
+    return md.use(wiki_syntax).use(guards)
 
 
 def _parse_inline(state: StateCore) -> None:
@@ -74,10 +76,22 @@ class Document:
     tokens: list[Token]
 
 
-def parse_document(text: str, *, outline_only: bool = False) -> Document:
-    """With `outline_only`, which is faster, only headings and footnotes get `children`."""
+def parse_document(text: str, path: str = "", *, outline_only: bool = False) -> Document:
+    """With `outline_only`, which is faster, only headings and footnotes get `children`.
+
+    Raises `PastLimit`, which names `path`.
+    """
+    try:
+        return _parse_document(text, outline_only)
+    except PastLimit as error:
+        raise error.at(path) from None
+
+
+def _parse_document(text: str, outline_only: bool) -> Document:
+    check_size(text)
     lines = list(map(_with_whole_links, _MARKER_SPACE.sub(r"\1 ", text).split("\n")))
     frontmatter = Frontmatter(lines)
+    frontmatter.check_aliases()
     body = "\n" * frontmatter.end + "\n".join(lines[frontmatter.end :])
     return Document(lines, frontmatter, parser().parse(body, {_OUTLINE_ONLY: outline_only}))
 
@@ -90,8 +104,14 @@ def _with_whole_links(line: str) -> str:
 
 
 def parse_fragment(text: str) -> Document:
-    """Markdown that is no whole file, and so has no frontmatter."""
-    return Document(text.split("\n"), Frontmatter([]), parser().parse(text))
+    """Markdown that is no whole file, and so has no frontmatter. Past a limit it is code."""
+    lines = text.split("\n")
+    try:
+        check_size(text)
+        tokens = parser().parse(text)
+    except PastLimit:
+        tokens = [Token("code_block", "code", 0, map=[0, len(lines)], content=text, block=True)]
+    return Document(lines, Frontmatter([]), tokens)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,9 @@ _PRIVATE_FLAG = re.compile(
     r"""\s*(private\s*:\s*["']?(true|yes)|publish\s*:\s*["']?(false|no|off|0))\b""", re.I
 )
 _TAGS_KEY = re.compile(r"\s*tags?\s*:(.*)", re.IGNORECASE)
-_HASHTAG = re.compile(r"`+[^`]*`+|\]\([^)]*\)|\[\[[^\]]*\]\]|(?<![\w/&#\\])#([\w/-]+)")
+_HASHTAG = re.compile(
+    r"`+[^`]*`+|\]\([^)]{0,2000}+\)|\[\[[^\]]{0,500}+\]\]|(?<![\w/&#\\])#([\w/-]+)"
+)
 
 
 def has_private_flag(document: Document) -> bool:

@@ -21,7 +21,8 @@ _FAILURE = re.compile(
 )
 _TRACEBACK = re.compile(r'\s|Traceback \(|File "|[\w.]*(Error|Exception)\b')
 _PLACEHOLDER = re.compile(
-    r"[(\[_*]*(none( yet| captured\b.*| explicitly \w+)?|n/a|нет)?[.)\]_*]*|[\W_]*", re.IGNORECASE
+    r"[(\[_*]*+(none( yet| captured\b.*+| explicitly \w++)?|n/a|нет)[.)\]_*]*+|[\W_]*",
+    re.IGNORECASE,
 )
 
 

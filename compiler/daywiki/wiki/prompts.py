@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import jinja2
+from jinja2.sandbox import SandboxedEnvironment
 
 from daywiki.errors import DaywikiError
 from daywiki.wiki.templates import template_folders
@@ -13,8 +14,10 @@ ENVELOPE_BYTES = 4000
 
 
 class Prompts:
+    """In a sandbox, since a cloned wiki may bring templates of its own."""
+
     def __init__(self, root: Path) -> None:
-        self._templates = jinja2.Environment(
+        self._templates = SandboxedEnvironment(
             loader=jinja2.FileSystemLoader(template_folders(root), encoding="utf-8-sig"),
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
@@ -25,5 +28,5 @@ class Prompts:
     def render(self, name: str, **values: object) -> str:
         try:
             return self._templates.get_template(f"prompts/{name}.md").render(values)
-        except jinja2.TemplateError as error:
+        except (jinja2.TemplateError, UnicodeError) as error:
             raise DaywikiError(f"templates/prompts/{name}.md: {error}") from error

@@ -24,11 +24,17 @@ _ASSIGNED = re.compile(
 )
 _UNBROKEN = re.compile(r"[\w+/=.:@-]*")
 _PLACEHOLDER = re.compile(
-    r"[$<{*…].*|pass(word|wd)?|pwd?|secret|token|x+|.*(example|your[_-]|xxxx|redacted).*",
+    r"[$<{*…].*|pass(word|wd)?|pwd?|secret|token|x+|(?=.*(example|your[_-]|xxxx|redacted)).*",
     re.IGNORECASE,
 )
 # Their keys are never told by a prefix, and their patterns take ordinary words for keys.
 _NOISY_DETECTORS = {"IPPublicDetector", "ArtifactoryDetector"}
+# "API key" finds the same, and does not backtrack.
+_NEEDLESS_DETECTORS = {"OpenAIDetector"}
+# Where one of these fails, it would fail as slowly at each later start in the same stretch.
+_PASSED_OVER = {"JSON Web Token": r"eyJ[A-Za-z0-9_=-]*", "NPM tokens": r"//.*"}
+# detect-secrets' way from a name to its value takes cubic time over a run of spaces.
+_SLOW_GAP, _QUICK_GAP = r"(?: *)(?:=|:|:=|=>| +|::)(?: *)", r"(?: *+(?:=|:|:=|=>|::) *+| ++)"
 # Most secrets are one long word, so a pattern is first tried on a text's long words alone.
 _LONG_WORD = 20
 _SHORT_OR_SPACED = {"Basic Auth Credentials", "JSON Web Token", "NPM tokens", "Private Key"}
@@ -77,9 +83,7 @@ class _Haystack:
         self._text = text
         self._lowered = text.encode("ascii", "replace").lower().decode()  # keeps every position
         self._long_words = "\n".join({word for word in text.split() if len(word) >= _LONG_WORD})
-        cued = (at for cue in _NAME_CUES for at in self._places(cue))
-        starts = {text.rfind("\n", 0, at) + 1 for at in cued}
-        spans = ((start, text.find("\n", start) + 1 or len(text)) for start in starts)
+        spans = {span for cue in _NAME_CUES for span in self._lines_with(cue)}
         valued = (span for span in spans if _NAMED_VALUE.search(self._lowered, *span))
         self._named_lines = "\n".join(text[start:end] for start, end in valued)
 
@@ -90,7 +94,8 @@ class _Haystack:
             or pattern.search(self._named_lines if is_named else self._long_words)
             or (kind == "Slack Token" and "xox" in self._lowered)
         )
-        return pattern.finditer(self._text) if may_match else ()
+        found = pattern.finditer(self._text) if may_match else ()
+        return (match for match in found if match.lastgroup != "passed")
 
     def assignments(self) -> Iterator[re.Match[str]]:
         """A value may stand on a later line, so these are matched from each cue on."""
@@ -104,6 +109,12 @@ class _Haystack:
                     end = match.end()
                     yield match
 
+    def _lines_with(self, cue: str) -> Iterator[tuple[int, int]]:
+        end = 0
+        while (at := self._lowered.find(cue, end)) >= 0:
+            end = self._text.find("\n", at) + 1 or len(self._text)
+            yield self._text.rfind("\n", 0, at) + 1, end
+
     def _places(self, cue: str) -> Iterator[int]:
         at = self._lowered.find(cue)
         while at >= 0:
@@ -114,13 +125,15 @@ class _Haystack:
 def _candidates(text: str) -> Iterator[Secret]:
     haystack = _Haystack(text)
     for kind, pattern in _patterns():
+        end = 0
         for match in haystack.matches(kind, pattern):
             start = match.start()
             inside_word = text[start].isalnum() and text[start - 1 : start].isalnum()
             is_example = kind == "Basic Auth Credentials" and is_placeholder(match[1])
-            if not inside_word and not is_example:
+            if not inside_word and not is_example and match.end() > end:
                 rest = _UNBROKEN.match(text, match.end())
-                yield Secret(kind, (match[0] + (rest[0] if rest else "")).rstrip(".:"), start)
+                end = (rest or match).end()
+                yield Secret(kind, text[start:end].rstrip(".:"), start)
     for match in haystack.assignments():
         value = match[1]
         mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
@@ -136,6 +149,14 @@ def _patterns() -> list[tuple[str, re.Pattern[str]]]:
     patterns = [(kind, re.compile(pattern)) for kind, pattern in _OWN_PATTERNS.items()]
     detectors: dict[str, type] = get_mapping_from_secret_type_to_class()
     for kind, detector in sorted(detectors.items()):
-        if issubclass(detector, RegexBasedDetector) and detector.__name__ not in _NOISY_DETECTORS:
-            patterns += [(kind, pattern) for pattern in detector().denylist]
+        is_wanted = detector.__name__ not in _NOISY_DETECTORS | _NEEDLESS_DETECTORS
+        if issubclass(detector, RegexBasedDetector) and is_wanted:
+            patterns += [(kind, _linear(kind, pattern)) for pattern in detector().denylist]
     return patterns
+
+
+def _linear(kind: str, pattern: re.Pattern[str]) -> re.Pattern[str]:
+    source = pattern.pattern.replace(_SLOW_GAP, _QUICK_GAP)
+    if kind in _PASSED_OVER:
+        source += f"|{_PASSED_OVER[kind]}(?P<passed>)"
+    return re.compile(source, pattern.flags)

@@ -1,6 +1,8 @@
 """Where an article's sections are, and where a new one belongs."""
 
+from bisect import bisect_left
 from itertools import takewhile
+from operator import attrgetter
 
 from daywiki.wiki.text import fold
 from daywiki.wiki.values import (
@@ -19,6 +21,7 @@ from daywiki.wiki.values import (
 _OPENING = ("Summary", "The Connection", "Key Insight", KEY_POINTS, EVIDENCE, DETAILS)
 _CLOSING = (OPEN_QUESTIONS, HISTORY, RELATED, SOURCES, "Sources Consulted")
 _ANY_OTHER = ""
+_START = attrgetter("start")
 _ORDER = [*map(fold, _OPENING), _ANY_OTHER, *map(fold, _CLOSING)]
 
 
@@ -45,8 +48,10 @@ def last_subheading(article: Article, heading: Heading) -> Heading:
 def blocks_under(article: Article, heading: Heading | None) -> list[Block]:
     """Up to the next heading of any level."""
     start = heading.end if heading else 0
-    end = next((h.start for h in article.headings if h.start >= start), float("inf"))
-    return [block for block in article.blocks if start <= block.start < end]
+    headings, blocks = article.headings, article.blocks
+    following = bisect_left(headings, start, key=_START)
+    end = headings[following].start if following < len(headings) else float("inf")
+    return blocks[bisect_left(blocks, start, key=_START) : bisect_left(blocks, end, key=_START)]
 
 
 def place_for_section(article: Article, name: str, body_start: int) -> tuple[int, int]:

@@ -6,16 +6,18 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct, field, inspect
 
 from daywiki.errors import DaywikiError
-from daywiki.wiki.text import decode
+from daywiki.wiki.text import decode, undecodable, visible_line
 
 SETTINGS_FILE = "daywiki.toml"
 
 Backend = Literal["claude", "openai", "agent", "offline"]
 Dollars = Annotated[float, Meta(ge=0)]
 Share = Annotated[float, Meta(ge=0, le=1)]
+Time = Annotated[str, Meta(pattern=r"^([01]?\d|2[0-3]):[0-5]\d$", description='like "18:00"')]
+Address = Annotated[str, Meta(pattern=r"^(https?://\S+)?$", description='like "https://a.org/"')]
 
 
 class ModelSettings(Struct, frozen=True):
@@ -40,7 +42,7 @@ class CaptureSettings(Struct, frozen=True):
     chunk_tokens: Annotated[int, Meta(ge=1000, le=1_000_000)] = 40_000
     overlap_messages: Annotated[int, Meta(ge=0, le=50)] = 2
     largest_result_kb: Annotated[int, Meta(ge=1)] = 1000
-    compile_after: Annotated[str, Meta(pattern=r"^([01]?\d|2[0-3]):[0-5]\d$")] = "18:00"
+    compile_after: Time = "18:00"
     idle_minutes: Annotated[int, Meta(ge=0)] = 30
 
 
@@ -66,7 +68,7 @@ class SearchSettings(Struct, frozen=True):
 class SiteSettings(Struct, frozen=True):
     title: str = ""
     description: str = ""
-    url: Annotated[str, Meta(pattern=r"^(https?://\S+)?$")] = ""
+    url: Address = ""
     language: str = "en"
     mermaid_script: str = ""
     private: tuple[str, ...] = ()
@@ -92,24 +94,66 @@ class Settings(Struct, frozen=True):
 def read_settings(root: Path) -> Settings:
     """The wiki's settings; the defaults where it has no file."""
     path = root / SETTINGS_FILE
-    if not path.exists():
+    if not path.is_file():
         return Settings()
     try:
-        table = tomllib.loads(decode(path.read_bytes()))
-        _refuse_unknown(table, Settings, "")
+        table = _table(decode(path.read_bytes()))
+        _check(table, Settings, "")
         return msgspec.convert(table, Settings)
     except ValueError as error:
         raise DaywikiError(f"{path}: {error}") from error
 
 
-def _refuse_unknown(table: dict[str, Any], shape: type[Struct], prefix: str) -> None:
+def _table(text: str) -> dict[str, Any]:
+    """A garbled name under `private` or `exclude` would match nothing, so it is no mere warning."""
+    for problem in undecodable(text.split("\n")):
+        raise ValueError(problem)
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ValueError(
+            f'{error}. A setting is written as name = "text" or name = 5, with plain quotation '
+            "marks and spaces, and a path with / for \\."
+        ) from error
+
+
+def _check(table: dict[str, Any], shape: type[Struct], prefix: str) -> None:
     known = {item.name: item.type for item in msgspec.structs.fields(shape)}
     for key, value in table.items():
         if key not in known:
-            nearest = difflib.get_close_matches(prefix + key, _setting_names(), n=1, cutoff=0)
-            raise ValueError(f"there is no setting `{prefix}{key}`. Did you mean `{nearest[0]}`?")
+            is_heading = isinstance(value, dict) and not prefix
+            names = list(known) if is_heading else _setting_names()
+            typed = visible_line(prefix + key)
+            nearest = difflib.get_close_matches(typed.lower(), names, n=1, cutoff=0)
+            raise ValueError(f"there is no setting `{typed}`. Did you mean `{nearest[0]}`?")
         if isinstance(value, dict) and isinstance(known[key], type(Struct)):
-            _refuse_unknown(value, known[key], f"{key}.")
+            _check(value, known[key], f"{key}.")
+            continue
+        try:
+            msgspec.convert(value, known[key])
+        except msgspec.ValidationError as error:
+            wanted = _wanted(inspect.type_info(known[key]))
+            raise ValueError(f"`{prefix}{key}` must be {wanted}, not {value!r:.80}.") from error
+
+
+def _wanted(kind: inspect.Type) -> str:
+    match kind:
+        case inspect.Metadata(extra_json_schema={"description": str(description)}):
+            return description
+        case inspect.LiteralType():
+            return " or ".join(f'"{choice}"' for choice in kind.values)
+        case inspect.IntType() | inspect.FloatType():
+            bounds = {"from": kind.ge, "above": kind.gt, "to": kind.le}
+            span = "".join(f" {word} {n}" for word, n in bounds.items() if n is not None)
+            whole = "whole " * isinstance(kind, inspect.IntType)
+            return f"a {whole}number{span}, without quotation marks"
+        case inspect.BoolType():
+            return "true or false, without quotation marks"
+        case inspect.VarTupleType():
+            return 'a list, such as ["a", "b"]'
+        case inspect.StructType():
+            return "a heading in square brackets, with settings below it"
+    return "text in quotation marks"
 
 
 def _setting_names() -> list[str]:

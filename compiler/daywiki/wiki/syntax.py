@@ -118,6 +118,8 @@ def _fence_limit(state: StateBlock, start: int, end: int) -> int:
     closers = 0
     for number in range(start + 1, end):
         line = _line(state, number)
+        if heading is None and line and state.sCount[number] < state.blkIndent:
+            return end  # its bullet ends here, and the fence with it
         if line.startswith(marker) and (match := _FENCE.fullmatch(line)):
             if heading is None and not match[2].strip():
                 return end

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from daywiki.wiki.confinement import confine_folder
+
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -12,4 +14,5 @@ def shipped_templates() -> Path:
 
 
 def template_folders(root: Path) -> list[Path]:
+    confine_folder(root, "templates")
     return [root / "templates", shipped_templates()]

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Literal, Self
 from urllib.parse import unquote
@@ -209,7 +210,8 @@ class Article(Struct, frozen=True, array_like=True):
     """For each fence that was left open: where its closing line belongs, and that line."""
 
     def heading_above(self, block: Block) -> Heading | None:
-        return next((h for h in reversed(self.headings) if h.start < block.start), None)
+        above = bisect_left(self.headings, block.start, key=lambda heading: heading.start)
+        return self.headings[above - 1] if above else None
 
     def claims(self) -> list[Block]:
         return [block for block in self.blocks if block.is_claim]

@@ -9,19 +9,20 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from daywiki.errors import DaywikiError, Problem
 from daywiki.wiki.cache import ParsedFiles, stamp
+from daywiki.wiki.confinement import check_spellable, confine, confine_folder
 from daywiki.wiki.finding import find_wiki, is_wiki
+from daywiki.wiki.limits import DEEPEST_NESTING, LARGEST_FILE_BYTES, PastLimit
 from daywiki.wiki.resolver import Resolver
 from daywiki.wiki.settings import Settings, read_settings
-from daywiki.wiki.text import decode
+from daywiki.wiki.text import decode, printable
 from daywiki.wiki.values import Article, Head, Log, LogHead, article_path
-from daywiki.wiki.writer import Writer, bytes_of
+from daywiki.wiki.writer import STATE_FOLDER, Writer, bytes_of
 
 if TYPE_CHECKING:
     from daywiki.wiki.markdown import Document
 
 INDEX_PATH = "knowledge/index.md"
 COMPILE_LOG_PATH = "knowledge/log.md"
-LARGEST_FILE_BYTES = 20_000_000
 
 
 class Listing(NamedTuple):
@@ -40,6 +41,9 @@ class Wiki:
         self.root = Path(root).expanduser().resolve()
         if not is_wiki(self.root):
             raise DaywikiError(f"{self.root} is no wiki. Run `daywiki init` there to make it one.")
+        confine(self.root, "daily")
+        confine(self.root, "knowledge")
+        confine_folder(self.root, STATE_FOLDER)
         self.writer = Writer(self.root)
         self.writer.recover()
 
@@ -78,7 +82,10 @@ class Wiki:
                     if path.lower().endswith((".md", ".markdown")):
                         listing.problems.append(Problem(path, "is not read. End its name in .md."))
                 elif status.st_size > LARGEST_FILE_BYTES:
-                    listing.problems.append(Problem(path, "is over 20 MB and not read. Split it."))
+                    size = f"{LARGEST_FILE_BYTES // 10**6} MB"
+                    listing.problems.append(
+                        Problem(path, f"is over {size} and not read. Split it.")
+                    )
                 elif top == "daily":
                     listing.logs[path[:-3]] = stamp(status)
                 elif path not in (INDEX_PATH, COMPILE_LOG_PATH):
@@ -127,13 +134,14 @@ class Wiki:
 
     def read(self, path: str) -> bytes | None:
         """The file at this path in the wiki as it is now, or None."""
+        confine(self.root, path)
         return bytes_of(self.root / path)
 
     def document(self, path: str) -> "Document":
         # With a warm cache nothing is parsed, and the parser's import is most of the start-up.
         from daywiki.wiki.markdown import parse_document
 
-        return parse_document(decode(self.read(path) or b""))
+        return parse_document(decode(self.read(path) or b""), path)
 
     @cached_property
     def cache_dir(self) -> Path | None:
@@ -153,9 +161,12 @@ class Wiki:
 
 
 def _read_article(root: Path, article_id: str) -> Article:
-    from daywiki.wiki.articles import read_article
+    from daywiki.wiki.articles import read_article, unread_article
 
-    return read_article(article_id, decode(bytes_of(root / article_path(article_id)) or b""))
+    try:
+        return read_article(article_id, decode(bytes_of(root / article_path(article_id)) or b""))
+    except PastLimit as error:
+        return unread_article(article_id, error.problem)
 
 
 def _read_log(root: Path, log_id: str) -> Log:
@@ -163,7 +174,10 @@ def _read_log(root: Path, log_id: str) -> Log:
     from daywiki.wiki.markdown import parse_document
 
     text = decode(bytes_of(root / f"{log_id}.md") or b"")
-    return parse_log(log_id, parse_document(text, outline_only=True))
+    try:
+        return parse_log(log_id, parse_document(text, outline_only=True))
+    except PastLimit as error:
+        return Log(LogHead(log_id, None, [], [error.problem]), [])
 
 
 def _walk(
@@ -179,13 +193,24 @@ def _walk(
         inner = f"{path}/{entry.name}"
         if entry.name.startswith("."):
             continue
-        if entry.is_symlink():
+        if fault := _fault_in_name(entry.name):
+            problems.append(Problem(ascii(inner), f"has a name that {fault}. Rename it."))
+        elif entry.is_symlink():
             problems.append(Problem(inner, "is a symbolic link, and is not followed."))
-        elif not entry.name.isprintable() and inner != inner.encode(errors="replace").decode():
-            problems.append(Problem(ascii(inner), "has a name that is not UTF-8. Rename it."))
+        elif entry.is_dir() and inner.count("/") > DEEPEST_NESTING:
+            problems.append(Problem(inner, "lies too deep, and is not read. Move it up."))
         elif entry.is_dir():
             yield from _walk(entry.path, inner, problems)
         elif not os.access(entry.path, os.R_OK):
             problems.append(Problem(inner, "cannot be read. Check its permissions."))
         elif entry.is_file():
             yield inner, entry.stat()
+
+
+def _fault_in_name(name: str) -> str:
+    check_spellable(name)
+    if name.isprintable():
+        return ""
+    if name != name.encode(errors="replace").decode():
+        return "is not UTF-8"
+    return "holds a control character" if printable(name) != name or "\n" in name else ""

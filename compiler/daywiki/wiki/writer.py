@@ -11,6 +11,7 @@ from typing import BinaryIO, NamedTuple
 import msgspec
 
 from daywiki.errors import DaywikiError
+from daywiki.wiki.confinement import confine
 
 STATE_FOLDER = ".daywiki"
 
@@ -162,12 +163,8 @@ class Writer:
         shutil.rmtree(self._journal, ignore_errors=True)
 
     def _place(self, path: str) -> Path:
-        top, _, rest = path.partition("/")
-        home = (self._root / top).resolve() if rest else self._root
-        place = (self._root / path).resolve()
-        if top == ".." or not place.is_relative_to(home):
-            raise DaywikiError(f"{path} leads out of the wiki, and is not written.")
-        return place
+        confine(self._root, path)
+        return Path(os.path.realpath(self._root / path))
 
 
 def bytes_of(path: Path) -> bytes | None:

@@ -8,7 +8,12 @@ from daywiki.wiki.text import one_line
 from daywiki.wiki.values import Link
 
 _CODE_SPAN = r"(?<!`)(?P<ticks>`+)(?!`)(?:[^\n]|\n(?!\n))+?(?<!`)(?P=ticks)(?!`)"
-_FENCED = r"^[ >]*(?P<fence>`{3,}|~{3,})[^`\n]*\n(?:.*\n)*?[ >]*(?P=fence)[`~]*[ \t]*$"
+_IN_FENCE = r"(?:(?![ >]*+(?P=fence)).*+\n)*+"
+# Up to 20 lines that open a fence may be quoted in one, so that unclosed ones are given up soon.
+_FENCED = (
+    rf"^[ >]*+(?P<fence>`{{3,}}+|~{{3,}}+)[^`\n]*+\n{_IN_FENCE}(?:.*+\n{_IN_FENCE}){{0,20}}?"
+    r"[ >]*+(?P=fence)[`~]*+[ \t]*+$"
+)
 _MARKUP = re.compile(
     rf"(?P<code>{_CODE_SPAN})|[\\`*\[\]<$]|(?<![^\W_])_|_(?![^\W_])|[%=~](?=[%=~])|&(?=#?\w+;)"
     r"|(?<!\S)#(?=#*$)"

@@ -1,0 +1,58 @@
+"""Keeps reads and writes inside the wiki, whatever symbolic links a clone has brought."""
+
+import os
+import sys
+from pathlib import Path
+
+from daywiki.errors import DaywikiError
+
+
+def is_confined(root: Path, path: str) -> bool:
+    """A path stays in its top folder, which may be a link to a visible folder of the wiki.
+
+    git's own folder is outside: it holds credentials, and hooks that git runs.
+    """
+    top, _, rest = path.partition("/")
+    home = Path(os.path.realpath(root / top))
+    if root not in home.parents:
+        return False
+    names = home.relative_to(root).parts
+    if names[0].lower().rstrip(". ") == ".git" or ".git" in path.lower().split("/"):
+        return False
+    if home != root / top and any(name.startswith(".") for name in names):
+        return False
+    return not rest or Path(os.path.realpath(root / path)).is_relative_to(home)
+
+
+def check_spellable(path: str) -> None:
+    """Under a locale such as Latin-1, Python would take a name with an accent for another."""
+    if not path.isascii() and sys.getfilesystemencoding() != "utf-8":
+        raise DaywikiError(
+            f"{path!a} is a name that this locale cannot spell. Set PYTHONUTF8=1 and try again."
+        )
+
+
+def confine(root: Path, path: str) -> None:
+    check_spellable(path)
+    if not is_confined(root, path):
+        raise DaywikiError(
+            f"{path} leads out of the wiki or out of its folder, and is not written or read. "
+            "If that is by a symbolic link, put the real file or folder in its place."
+        )
+
+
+def confine_folder(root: Path, path: str) -> None:
+    """With all that is in it, for a folder whose files are opened in many places."""
+    confine(root, path)
+    folders = [path]
+    while folders:
+        folder = folders.pop()
+        try:
+            with os.scandir(root / folder) as found:
+                for entry in found:
+                    if entry.is_symlink():
+                        confine(root, f"{folder}/{entry.name}")
+                    elif entry.is_dir():
+                        folders.append(f"{folder}/{entry.name}")
+        except OSError:  # it is missing, or another command has just removed it
+            continue

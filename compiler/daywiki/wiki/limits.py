@@ -1,0 +1,53 @@
+"""The most that daywiki reads in one file. docs/limits.md gives each of these to users."""
+
+from daywiki.errors import DaywikiError
+
+LARGEST_FILE_BYTES = 20_000_000
+MOST_LINES = 200_000
+LONGEST_LINE = 2_000_000
+MOST_MARKS = 500_000
+"""Characters of `MARKS`. The parser's time and memory go by these, and hardly by words."""
+MOST_MARKS_IN_PARAGRAPH = 20_000
+MOST_TOKENS = 1_500_000
+"""A table's short rows are filled with empty cells, so a few bytes can make many tokens."""
+DEEPEST_NESTING = 100
+"""Of quotations, YAML and folders. A list counts twice, for itself and for its bullet."""
+LONGEST_FORMULA_LINES = 200
+LONGEST_YAML_VALUE = 20_000
+MOST_YAML_ALIASES = 100
+DEEPEST_EMBED = 4
+MOST_EMBEDS = 50
+"""On one page. Notes that embed each other twice over would otherwise double at each level."""
+
+MARKS = "[*_`~=%$<&|\\"
+
+
+class PastLimit(DaywikiError):
+    """A file is not read at all, since reading a part of it would lose text unnoticed."""
+
+    def __init__(self, fault: str, remedy: str, path: str = "") -> None:
+        super().__init__(fault, remedy, path)
+        self.problem = f"{fault}, so the file is not read. {remedy}"
+        self._path = path
+
+    def __str__(self) -> str:
+        return f"{self._path or 'A log or an article'}: {self.problem}"
+
+    def at(self, path: str) -> "PastLimit":
+        return PastLimit(self.args[0], self.args[1], path)
+
+
+def check_size(text: str) -> None:
+    if len(text) <= min(MOST_LINES, MOST_MARKS, LONGEST_LINE):
+        return
+    if text.count("\n") > MOST_LINES:
+        raise PastLimit(f"has over {MOST_LINES:,} lines", "Split it.")
+    for number, line in enumerate(text.split("\n"), 1):
+        if len(line) > LONGEST_LINE:
+            raise PastLimit(f"line {number} has over {LONGEST_LINE:,} characters", "Break it up.")
+    if marks_in(text) > MOST_MARKS:
+        raise PastLimit(f"has over {MOST_MARKS:,} marks such as [ * _ `", "Split it.")
+
+
+def marks_in(text: str) -> int:
+    return sum(map(text.count, MARKS))
