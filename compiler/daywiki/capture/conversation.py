@@ -62,6 +62,8 @@ class Conversation(Struct, kw_only=True):
     """The first and last turn of each entry that was written, or that had nothing to say."""
     finished: bool = False
     """All that is archived is in the logs."""
+    passed_again: list[tuple[int, int]] = field(default_factory=list)
+    """Those of `logged` whose parts are newer than their entries."""
     respelled: dict[str, int] = field(default_factory=dict)
     """Passed turns by their keys since a `forget`: Codex's are named by all that came before."""
 

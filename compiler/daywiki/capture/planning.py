@@ -65,7 +65,10 @@ class Planner:
                 done.update(key for key, ix in respelled if part.first <= ix <= part.last)
             if for_log:
                 done.update(turn.key for turn in turns if conversation.entry_of(turn.ix))
-            return Plan(chunk_turns(turns, settings, done, conversation.entry_of), filtered)
+            chunks = chunk_turns(turns, settings, done, conversation.entry_of)
+            again = filter(None, (conversation.entry_of(chunk.first) for chunk in chunks))
+            conversation.passed_again = sorted({*conversation.passed_again, *again})
+            return Plan(chunks, filtered)
 
     def _serves(self, part: Part) -> bool:
         return self._offline or part.backend != "offline"

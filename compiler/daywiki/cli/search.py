@@ -49,7 +49,7 @@ def search_command(
     semantic: bool | None,
     as_json: bool,
 ) -> None:
-    """Find articles and log passages. All words are text, never syntax.
+    """Find articles, log passages and memories. All words are text, never syntax.
 
     Example: daywiki search delivery timeout --since 2026-03-10
     """

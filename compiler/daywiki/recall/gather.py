@@ -38,7 +38,7 @@ def gather(question: str, searcher: Searcher) -> list[list[Source]]:
 def best_sources(question: str, searcher: Searcher, count: int) -> list[Source]:
     """The best current block or passage of each result, with the other side of any dispute."""
     best: list[Source] = []
-    for hit in searcher.search(question, 5 * count):
+    for hit in searcher.search(question, 5 * count, Filters(kinds=("article", "log"))):
         if hit.document.passage:
             source = entry_sources(hit.document, searcher.wiki, searcher.store).get(
                 hit.document.passage

@@ -6,8 +6,10 @@ from msgspec import Struct
 
 from daywiki.errors import DaywikiError
 from daywiki.graph.links import LinkGraph
+from daywiki.search.memories import PREFIX
 from daywiki.search.results import Mark, standing_marks
 from daywiki.search.searcher import Searcher
+from daywiki.wiki.provenance import marked
 from daywiki.wiki.resolver import Target
 from daywiki.wiki.text import decode, shorten
 from daywiki.wiki.values import LABEL_LENGTH, Entry, Head, Link
@@ -50,6 +52,8 @@ class Changes(Struct, frozen=True):
 
 def read(name: str, offset: int, searcher: Searcher) -> Page:
     """An article, a log, or with `#label` one entry. What no longer holds is marked in place."""
+    if name.strip().startswith(PREFIX):
+        return _memory(name.strip(), searcher)
     wiki = searcher.wiki
     target, label = _find(name, wiki)
     lines = decode(wiki.read(target.path) or b"").split("\n")
@@ -75,6 +79,23 @@ def read(name: str, offset: int, searcher: Searcher) -> Page:
             lines = lines[entry.start : entry.end]
     text, end = "\n".join(lines), offset + _PAGE_CHARACTERS
     return Page(target.id, target.path, marks, text[offset:end], end if end < len(text) else None)
+
+
+def _memory(memory_id: str, searcher: Searcher) -> Page:
+    store = searcher.store
+    if not (document := store.memory(memory_id)) or not (memory := document.memory):
+        raise DaywikiError(f"The wiki has no {shorten(memory_id, 100)!r}. Search again.")
+    lines = [
+        f"{memory.type.capitalize()}: {marked(memory.text, memory.basis, memory.turns)}",
+        f"Conversation: {memory.session_id} ({memory.title}), {memory.timestamp}",
+        f"Project: {memory.project}",
+        f"Keywords: {', '.join(memory.keywords)}",
+    ]
+    marks: list[Mark] = []
+    for passage in store.captured(document.says).values():
+        lines.append(f"Logged as: {passage.id}#{passage.label}")
+        marks = standing_marks(store.standing(passage.label))
+    return Page(memory_id, document.transcript, marks, "\n".join(lines), None)
 
 
 def backlinks(name: str, wiki: Wiki) -> list[Listed]:

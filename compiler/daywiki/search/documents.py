@@ -1,4 +1,4 @@
-"""What search ranks: an article, or one passage of a log."""
+"""What search ranks: an article, one passage of a log, or a memory."""
 
 import datetime
 import re
@@ -8,9 +8,20 @@ from typing import Literal
 from msgspec import Struct
 
 from daywiki.search.words import stored_terms
+from daywiki.wiki.memories import Memory
+from daywiki.wiki.provenance import without_mark
+from daywiki.wiki.text import digest
 from daywiki.wiki.values import LABEL_LENGTH, Article, ArticleKind, Block, Log, is_listing
 
-Kind = ArticleKind | Literal["log"]
+Kind = ArticleKind | Literal["log", "memory"]
+Shelf = Literal["article", "passage", "memory"]
+
+ON_SHELF: dict[Shelf, str] = {
+    "article": "kind NOT IN ('log', 'memory')",
+    "passage": "kind = 'log'",
+    "memory": "kind = 'memory'",
+}
+_TASK_BOX = re.compile(r"^\[[ xX]\] ")
 
 
 class Excerpt(Struct, frozen=True, array_like=True):
@@ -28,7 +39,7 @@ class Excerpt(Struct, frozen=True, array_like=True):
 
 class Document(Struct, frozen=True, array_like=True):
     id: str
-    """Of the article, or of the passage's log."""
+    """Of the article or the memory, or of the passage's log."""
     kind: Kind
     title: str
     date: datetime.date | None
@@ -47,10 +58,20 @@ class Document(Struct, frozen=True, array_like=True):
     entry: str = ""
     time: str = ""
     project: str = ""
+    says: str = ""
+    """Equal for a memory and the captured passage that says the same."""
+    needs: str = ""
+    """For a memory that was logged: the key of what the logs must still have."""
+    memory: Memory | None = None
+    transcript: str = ""
+
+    @property
+    def shelf(self) -> Shelf:
+        return "memory" if self.memory else "passage" if self.passage else "article"
 
     @property
     def label(self) -> str:
-        return self.passage[:LABEL_LENGTH]
+        return self.id if self.memory else self.passage[:LABEL_LENGTH]
 
     @property
     def length(self) -> int:
@@ -100,18 +121,29 @@ def article_document(article: Article) -> Document:
 def passage_documents(log: Log) -> Iterator[Document]:
     for entry in log.entries:
         for passage in entry.passages:
+            words = without_mark(passage.text) if entry.origin else passage.text
             yield Document(
                 log.head.id,
                 "log",
                 entry.title or f"{log.head.date or log.head.id} {entry.time}".strip(),
                 log.head.date,
                 stored_terms(f"{entry.title} {passage.under}"),
-                [Excerpt(passage.text, stored_terms(passage.text), passage.start)],
+                [Excerpt(passage.text, stored_terms(words), passage.start)],
                 passage=passage.id,
                 entry=entry.id,
                 time=entry.time,
                 project=entry.project,
+                says=statement_key(entry.origin.conversation, words) if entry.origin else "",
             )
+
+
+def statement_key(conversation: str, text: str) -> str:
+    """Blind to Markdown's escapes, to a tick, and to a formatter's wrapping."""
+    return digest(conversation, _TASK_BOX.sub("", text).replace("\\", ""))
+
+
+def entry_key(conversation: str, first_turn: int) -> str:
+    return f"{conversation} {first_turn}"
 
 
 def says_something(block: Block) -> bool:

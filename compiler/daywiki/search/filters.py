@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from daywiki.wiki.text import fold
 
-KINDS = ("article", "concept", "connection", "qa", "log")
+_ARTICLE_KINDS = ("concept", "connection", "qa")
+KINDS = ("article", *_ARTICLE_KINDS, "log", "memory")
 
 _NESTED_TAG = "name = 'tag' AND (value = ? OR instr(value, ? || '/') = 1)"
 _TAGGED = f"""
@@ -32,7 +33,8 @@ class Filters(NamedTuple):
     until: datetime.date | None = None
 
     def admits(self, kind: str) -> bool:
-        return not self.kinds or kind in self.kinds or (kind != "log" and "article" in self.kinds)
+        is_article = kind in _ARTICLE_KINDS and "article" in self.kinds
+        return not self.kinds or kind in self.kinds or is_article
 
     def condition(self) -> tuple[str, list[str]]:
         """SQL on `documents`. Passages pass whatever the kinds, since they lead to articles."""

@@ -5,11 +5,18 @@ from collections.abc import Callable
 
 import msgspec
 
-from daywiki.search.documents import Document, article_document, passage_documents
+from daywiki.search.documents import (
+    ON_SHELF,
+    Document,
+    article_document,
+    entry_key,
+    passage_documents,
+)
 from daywiki.search.fingerprint import fingerprint
+from daywiki.search.memories import PREFIX, Memories
 from daywiki.wiki.dates import find_date
 from daywiki.wiki.text import fold
-from daywiki.wiki.values import Article, article_path
+from daywiki.wiki.values import Article, Log, article_path
 from daywiki.wiki.wiki import Wiki
 
 _WORDS = """
@@ -28,6 +35,7 @@ CREATE INDEX IF NOT EXISTS documents_by_project ON documents (project) WHERE pro
 CREATE TABLE IF NOT EXISTS contents (number INTEGER PRIMARY KEY, value BLOB);
 {_WORDS.format("article")}
 {_WORDS.format("passage")}
+{_WORDS.format("memory")}
 CREATE TABLE IF NOT EXISTS cites (number INTEGER, label TEXT, until TEXT, disputed INTEGER);
 CREATE INDEX IF NOT EXISTS cites_by_number ON cites (number);
 CREATE INDEX IF NOT EXISTS cites_by_label ON cites (label);
@@ -43,7 +51,8 @@ _MANY_FILES = 200
 
 def sync(database: sqlite3.Connection, wiki: Wiki, notice: Callable[[str], None]) -> None:
     """If any file changed, it makes the wiki look again, and tells of files that are not read."""
-    current = fingerprint(wiki.root)
+    memories = Memories(wiki)
+    current = fingerprint(wiki.root) + memories.stamp
     if database.execute("SELECT 1 FROM state WHERE value = ?", [current]).fetchone():
         return
     wiki.refresh()
@@ -55,6 +64,7 @@ def sync(database: sqlite3.Connection, wiki: Wiki, notice: Callable[[str], None]
     with database:
         database.execute("BEGIN IMMEDIATE")
         known = dict(database.execute("SELECT path, stamp FROM files"))
+        stamps |= memories.stamps(known)
         for path in known:
             if known[path] != stamps.get(path):
                 _remove(database, path)
@@ -66,8 +76,10 @@ def sync(database: sqlite3.Connection, wiki: Wiki, notice: Callable[[str], None]
                 _add_article(database, wiki.article(article_id), wiki)
         for log_id in logs:
             if f"{log_id}.md" in changed:
-                for passage in passage_documents(wiki.log(log_id)):
-                    _add(database, f"{log_id}.md", passage, [])
+                _add_log(database, wiki.log(log_id))
+        for name in changed:
+            for memory in memories.documents(name) if name.startswith(PREFIX) else ():
+                _add(database, name, memory, [])
         database.executemany("INSERT INTO files VALUES (?, ?)", changed.items())
         database.execute("REPLACE INTO state VALUES ('fingerprint', ?)", [current])
         _count(database)
@@ -77,8 +89,8 @@ def _remove(database: sqlite3.Connection, path: str) -> None:
     numbers = database.execute("SELECT number FROM documents WHERE path = ?", [path]).fetchall()
     for table in ("documents", "contents", "cites", "facets", "chunks"):
         database.executemany(f"DELETE FROM {table} WHERE number = ?", numbers)
-    for table in ("article_words", "passage_words"):
-        database.executemany(f"DELETE FROM {table} WHERE rowid = ?", numbers)
+    for shelf in ON_SHELF:
+        database.executemany(f"DELETE FROM {shelf}_words WHERE rowid = ?", numbers)
     database.execute("DELETE FROM files WHERE path = ?", [path])
 
 
@@ -95,6 +107,14 @@ def _add_article(database: sqlite3.Connection, article: Article, wiki: Wiki) -> 
     _add(database, head.path, article_document(article), facets)
 
 
+def _add_log(database: sqlite3.Connection, log: Log) -> None:
+    origins = {entry.id: entry.origin for entry in log.entries}
+    for passage in passage_documents(log):
+        origin = origins[passage.entry]
+        keys = [passage.says, entry_key(origin.conversation, origin.first)] if origin else []
+        _add(database, log.head.path, passage, [("captured", key) for key in keys])
+
+
 def _add(
     database: sqlite3.Connection, path: str, document: Document, facets: list[tuple[str, str]]
 ) -> None:
@@ -104,11 +124,10 @@ def _add(
     ).lastrowid
     encoded = msgspec.msgpack.encode(document)
     database.execute("INSERT INTO contents VALUES (?, ?)", [number, encoded])
-    table = "passage_words" if document.passage else "article_words"
     excerpts = (excerpt.terms for excerpt in document.excerpts)
     body = " ".join([document.summary_terms, *excerpts, document.aside_terms])
     database.execute(
-        f"INSERT INTO {table} (rowid, names, body) VALUES (?, ?, ?)",
+        f"INSERT INTO {document.shelf}_words (rowid, names, body) VALUES (?, ?, ?)",
         [number, document.name_terms, body],
     )
     facets = facets + [("day", str(document.date))] * bool(document.date)
@@ -126,8 +145,8 @@ def _add(
 
 
 def _count(database: sqlite3.Connection) -> None:
-    for shelf, test in (("article", "!="), ("passage", "=")):
-        query = f"SELECT count(*), coalesce(avg(length), 1) FROM documents WHERE kind {test} 'log'"
+    for shelf, test in ON_SHELF.items():
+        query = f"SELECT count(*), coalesce(avg(length), 1) FROM documents WHERE {test}"
         names = (f"{shelf} count", f"{shelf} length")
         rows = zip(names, database.execute(query).fetchone(), strict=True)
         database.executemany("REPLACE INTO state VALUES (?, ?)", rows)

@@ -24,7 +24,7 @@ _PIECE = re.compile(r"\w{1,60}(?:\+\+|#)?")
 
 class Result(Struct, frozen=True):
     id: str
-    """Of an article, or of a log followed by `#` and the label of a passage."""
+    """Of an article or a memory, or of a log followed by `#` and the label of a passage."""
     title: str
     snippet: str
     """It opens with its marks in brackets, so that a reader of nothing else still sees them."""
@@ -52,13 +52,17 @@ def result_of(hit: Hit, searcher: Searcher) -> Result:
         snippet=f"[{', '.join(marks)}] {snippet}" if marks else snippet,
         score=round(hit.score, 4),
         kind=document.kind,
-        path=f"{document.id}.md" if document.passage else article_path(document.id),
+        path=document.transcript or _path_of(document),
         line=excerpt.line + 1,
         date=document.date,
         tags=document.tags,
         project=document.project,
         marks=marks,
     )
+
+
+def _path_of(document: Document) -> str:
+    return f"{document.id}.md" if document.passage else article_path(document.id)
 
 
 def standing_marks(standing: Standing) -> list[Mark]:

@@ -1,11 +1,11 @@
 """BM25 as a share of what a query could score, so that articles and passages compare."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from daywiki.search.documents import Document, Excerpt
-from daywiki.search.store import SHELVES, DocumentStore, Shelf, Size
+from daywiki.search.documents import Document, Excerpt, Shelf
+from daywiki.search.store import DocumentStore, Size
 from daywiki.search.words import query_terms
 from daywiki.wiki.text import one_line
 
@@ -18,7 +18,7 @@ _RAREST_SHARE, _RAREST_COUNT = 0.015, 8
 """Rarity beyond this counts little: in a technical wiki, a question's plain words are rarest."""
 _LEAD_WEIGHT = 2.0
 """A passage is its own lead."""
-_NAME_WEIGHTS: dict[Shelf, float] = {"article": 1.0, "passage": 0.3}
+_NAME_WEIGHTS: dict[Shelf, float] = {"article": 1.0, "passage": 0.3, "memory": 0.3}
 _HISTORY_WEIGHT = 0.3
 _ASIDE_WEIGHT = 0.1
 _VERBATIM_WEIGHT = 0.2
@@ -31,19 +31,19 @@ class Query(NamedTuple):
     frequencies: dict[Shelf, dict[str, int]]
 
 
-def read_query(text: str, store: DocumentStore) -> Query:
-    frequencies: dict[Shelf, dict[str, int]] = {shelf: {} for shelf in SHELVES}
+def read_query(text: str, store: DocumentStore, shelves: Sequence[Shelf]) -> Query:
+    frequencies: dict[Shelf, dict[str, int]] = {shelf: {} for shelf in shelves}
 
     def is_known(term: str) -> bool:
-        for shelf in SHELVES:
+        for shelf in shelves:
             frequencies[shelf][term] = store.frequency(shelf, term)
-        return any(frequencies[shelf][term] for shelf in SHELVES)
+        return any(frequencies[shelf][term] for shelf in shelves)
 
     terms = list(filter(is_known, list(dict.fromkeys(query_terms(text)))[:_MOST_TERMS]))
     for word in text.casefold().split()[:_MOST_TERMS]:
         stems = set(query_terms(word))
         if len(word) >= _SHORTEST_PREFIX and word.isalpha() and stems and stems.isdisjoint(terms):
-            terms += filter(is_known, store.completions(word))
+            terms += filter(is_known, store.completions(word, shelves))
     return Query(one_line(text), terms, frequencies)
 
 
@@ -69,7 +69,7 @@ class Scorer:
         history = _joined([excerpt.terms for excerpt in document.excerpts if excerpt.until])
         asides = _joined([document.aside_terms])
         damping = 1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * document.length / self._mean_length
-        lead_weight = _LEAD_WEIGHT / (max(1, damping) if document.passage else 1)
+        lead_weight = _LEAD_WEIGHT / (max(1, damping) if document.shelf != "article" else 1)
         score = 0.0
         for word, weight in self._words:
             count = (current.count(word) + _HISTORY_WEIGHT * history.count(word)) / damping

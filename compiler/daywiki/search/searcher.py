@@ -1,14 +1,14 @@
-"""Ranks articles and log passages together."""
+"""Ranks articles, log passages and memories together."""
 
 import datetime
 from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from daywiki.search.documents import Document
+from daywiki.search.documents import Document, Shelf
 from daywiki.search.filters import Filters
 from daywiki.search.scoring import Query, Scorer, read_query
-from daywiki.search.store import SHELVES, DocumentStore, Shelf, Standing
+from daywiki.search.store import DocumentStore, Standing
 from daywiki.search.words import query_terms
 from daywiki.wiki.cache import reporting_failures
 from daywiki.wiki.wiki import Wiki
@@ -33,7 +33,7 @@ class Hit(NamedTuple):
     score: float
     scorer: Scorer
     standing: Standing | None = None
-    """Of a passage."""
+    """Of a passage, or of the one that a memory became."""
     through: str = ""
     """The label of the passage that led to an article."""
 
@@ -53,7 +53,7 @@ class Searcher:
         if wiki.settings.search.semantic if semantic is None else semantic:
             from daywiki.search.semantic import open_meanings
 
-            self._meanings = open_meanings(wiki, self.store, SHELVES, notice)
+            self._meanings = open_meanings(wiki, self.store, self.store.shelves(Filters()), notice)
 
     @property
     def is_semantic(self) -> bool:
@@ -63,9 +63,11 @@ class Searcher:
         """Best first. All of `text` is text: there is no query syntax."""
         text, filters = text.encode(errors="replace").decode(), filters or Filters()
         with reporting_failures():
-            query = read_query(text, self.store)
-            scorers = {shelf: Scorer(query, shelf, self.store.size(shelf)) for shelf in SHELVES}
+            shelves = self.store.shelves(filters)
+            query = read_query(text, self.store, shelves)
+            scorers = {shelf: Scorer(query, shelf, self.store.size(shelf)) for shelf in shelves}
             hits = self._scored(query, scorers, filters, max(_CANDIDATES, limit))
+            self._weigh_memories(hits, filters)
             self._weigh_passages(hits, scorers["article"], filters)
         return _spread([hit for hit in hits.values() if filters.admits(hit.document.kind)])[:limit]
 
@@ -95,7 +97,7 @@ class Searcher:
             spellings = dict.fromkeys([query.text, query.text.lower(), query.text.upper()])
             holders = (self.store.holding(spelling, filters, limit) for spelling in spellings)
             numbers += next(filter(None, holders), [])
-        for shelf in SHELVES:
+        for shelf in scorers:
             frequencies = {term: query.frequencies[shelf][term] for term in query.terms}
             numbers += self.store.candidates(shelf, frequencies, filters, limit)
             if self._meanings and query_terms(query.text):
@@ -104,10 +106,26 @@ class Searcher:
                 closeness |= near
         hits = {}
         for number, document in self.store.documents(numbers).items():
-            scorer = scorers["passage" if document.passage else "article"]
+            scorer = scorers[document.shelf]
             score = scorer.score(document) + _MEANING_WEIGHT * closeness.get(number, 0)
             hits[number] = Hit(document, score, scorer)
         return hits
+
+    def _weigh_memories(self, hits: dict[int, Hit], filters: Filters) -> None:
+        """One that is in a log leads to its passage, which takes its place if passages may."""
+        for number, hit in [item for item in hits.items() if item[1].document.memory]:
+            del hits[number]
+            twin, passage = next(iter(self.store.captured(hit.document.says).items()), (0, None))
+            if passage and filters.admits("log"):
+                if twin not in hits and self.store.documents([twin], filters):
+                    hits[twin] = hit._replace(document=passage)
+                elif twin in hits and hits[twin].score < hit.score:
+                    hits[twin] = hits[twin]._replace(score=hit.score)
+            elif passage or self.store.stands(hit.document):
+                standing = self.store.standing(passage.label) if passage else None
+                weight = _SUPERSEDED_WEIGHT if standing and standing.superseded else 1
+                score = hit.score * _PASSAGE_WEIGHT * weight
+                hits[number] = hit._replace(score=score, standing=standing)
 
     def _weigh_passages(self, hits: dict[int, Hit], scorer: Scorer, filters: Filters) -> None:
         """A passage also brings in the articles that cite it, in whatever words they have."""
@@ -134,9 +152,10 @@ def _spread(hits: list[Hit]) -> list[Hit]:
     for hit in sorted(hits, key=_order):
         if hit.document.entry in entries and _has_only_its_title(hit):
             continue
-        entries.update([hit.document.entry] if hit.document.passage else [])
-        spread.append(hit._replace(score=hit.score * _SAME_LOG_WEIGHT ** taken[hit.document.id]))
-        taken[hit.document.id] += 1
+        entries.update([hit.document.entry] if hit.document.shelf != "article" else [])
+        file = hit.document.transcript or hit.document.id
+        spread.append(hit._replace(score=hit.score * _SAME_LOG_WEIGHT ** taken[file]))
+        taken[file] += 1
     return sorted(spread, key=_order)
 
 

@@ -5,9 +5,9 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from daywiki.errors import DaywikiError
-from daywiki.search.documents import Document
+from daywiki.search.documents import ON_SHELF, Document, Shelf
 from daywiki.search.filters import Filters
-from daywiki.search.store import IN_LIST, DocumentStore, Shelf, json_list
+from daywiki.search.store import IN_LIST, DocumentStore, json_list
 from daywiki.wiki.cache import reporting_failures
 from daywiki.wiki.text import digest
 from daywiki.wiki.wiki import Wiki
@@ -21,6 +21,7 @@ _NEAREST_CHUNKS = 600
 _UNRELATED = 0.2
 """Texts that have nothing to do with each other reach about this cosine."""
 _SAVE_EVERY = 1000
+_PLURALS = {"article": "articles", "passage": "passages", "memory": "memories"}
 
 
 class Meanings:
@@ -38,7 +39,7 @@ class Meanings:
         condition, values = filters.condition()
         rows = self._store.database.execute(
             "SELECT key, number FROM chunks JOIN documents USING (number)"
-            f" WHERE key {IN_LIST} AND {condition}",
+            f" WHERE key {IN_LIST} AND {ON_SHELF[shelf]} AND {condition}",
             [json_list(key for key, cosine in cosines.items() if cosine > floor), *values],
         )
         near: dict[int, float] = {}
@@ -54,7 +55,7 @@ class Meanings:
     def sync(self, shelf: Shelf, notice: Callable[[str], None]) -> None:
         """An interrupted run keeps what it had saved."""
         file, database = self._files[shelf], self._store.database
-        on_shelf = f"kind {'=' if shelf == 'passage' else '!='} 'log'"
+        on_shelf = ON_SHELF[shelf]
         self._cut_new_documents(on_shelf)
         query = f"SELECT key, number FROM chunks JOIN documents USING (number) WHERE {on_shelf}"
         wanted, held = dict(database.execute(query)), file.keys()
@@ -64,7 +65,7 @@ class Meanings:
         texts = {self._key(text): text for document in documents for text in _chunks(document)}
         for done, key in enumerate(sorted(missing & texts.keys())):
             if done % _SAVE_EVERY == 0 and len(missing) > _SAVE_EVERY // 10:
-                notice(f"Embedding {shelf}s: {done} of {len(missing)} texts.")
+                notice(f"Embedding {_PLURALS[shelf]}: {done} of {len(missing)} texts.")
                 file.save()
             file.add(key, self._embedder.embed(texts[key]))
         if held != wanted.keys():
@@ -106,7 +107,7 @@ def open_meanings(
         notice(f"Searching by words alone. {error}")
         return None
     cache, dimensions = wiki.cache_dir, len(embedder.embed("dimensions"))
-    files = {s: VectorFile(cache and cache / f"{s}s.usearch", dimensions) for s in shelves}
+    files = {s: VectorFile(cache and cache / f"{_PLURALS[s]}.usearch", dimensions) for s in shelves}
     meanings = Meanings(store, embedder, files)
     with reporting_failures():
         for shelf in shelves:
@@ -115,8 +116,8 @@ def open_meanings(
 
 
 def _chunks(document: Document) -> Iterator[str]:
-    """A passage whole. An article's current text in stretches, each under its title."""
-    if document.passage:
+    """A passage or a memory whole. An article's current text in stretches, each under its title."""
+    if document.shelf != "article":
         yield document.excerpts[0].text
         return
     opening = f"{document.title}."

@@ -2,19 +2,16 @@
 
 import datetime
 from collections.abc import Callable, Iterable, Mapping
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
-from daywiki.search.documents import Document
+from daywiki.search.documents import ON_SHELF, Document, Shelf
 from daywiki.search.filters import Filters
 from daywiki.search.indexer import SCHEMA, sync
 from daywiki.wiki.cache import open_database, reporting_failures
 from daywiki.wiki.values import article_path
 from daywiki.wiki.wiki import Wiki
-
-Shelf = Literal["article", "passage"]
-SHELVES: tuple[Shelf, ...] = ("article", "passage")
 
 _RANKED_ROWS = 4000
 """FTS5 takes microseconds to rank a row, and a common word is in tens of thousands."""
@@ -53,6 +50,11 @@ class DocumentStore:
             self._state = dict(self.database.execute("SELECT name, value FROM state"))
         self._decoder = msgspec.msgpack.Decoder(Document)
 
+    def shelves(self, filters: Filters) -> list[Shelf]:
+        """Those that a search must look at. Passages lead to articles."""
+        has_memories = filters.admits("memory") and self.size("memory").documents
+        return [shelf for shelf in ON_SHELF if shelf != "memory" or has_memories]
+
     def size(self, shelf: Shelf) -> Size:
         return Size(self._state[f"{shelf} count"], self._state[f"{shelf} length"])
 
@@ -60,11 +62,11 @@ class DocumentStore:
         query = f"SELECT count(*) FROM {shelf}_words(?)"
         return int(self.database.execute(query, [_any_of([term])]).fetchone()[0])
 
-    def completions(self, start: str) -> list[str]:
+    def completions(self, start: str, shelves: Iterable[Shelf]) -> list[str]:
         """The commonest terms that begin so."""
         query = " UNION ALL ".join(
             f"SELECT term, doc FROM {shelf}_vocabulary WHERE term > ?1 AND term < ?2"
-            for shelf in SHELVES
+            for shelf in shelves
         )
         rows = self.database.execute(
             f"SELECT term FROM ({query}) GROUP BY term ORDER BY sum(doc) DESC, term LIMIT ?3",
@@ -96,7 +98,8 @@ class DocumentStore:
         condition, values = filters.condition()
         rows = self.database.execute(
             "SELECT number, value FROM documents JOIN contents USING (number)"
-            f" WHERE {condition} AND instr(value, ?) ORDER BY kind = 'log', number DESC",
+            f" WHERE {condition} AND instr(value, ?)"
+            " ORDER BY kind IN ('log', 'memory'), number DESC",
             [*values, text.encode()],
         )
         found: list[int] = []
@@ -123,6 +126,21 @@ class DocumentStore:
         rows = self.database.execute(f"SELECT number FROM documents WHERE path {IN_LIST}", [paths])
         return self.documents(number for (number,) in rows)
 
+    def captured(self, key: str) -> dict[int, Document]:
+        """A passage with this `says`, or one of the entry with this key."""
+        query = "SELECT number FROM facets WHERE name = 'captured' AND value = ? LIMIT 1"
+        numbers = [number for (number,) in self.database.execute(query, [key])]
+        return self.documents(numbers) if numbers else {}
+
+    def stands(self, memory: Document) -> bool:
+        """It does not once a person has edited or deleted what it put into a log."""
+        return not memory.needs or bool(self.captured(memory.needs))
+
+    def memory(self, memory_id: str) -> Document | None:
+        query = "SELECT number FROM documents WHERE label = ? AND kind = 'memory'"
+        found = self.documents(number for (number,) in self.database.execute(query, [memory_id]))
+        return next(filter(self.stands, found.values()), None)
+
     def standing(self, label: str) -> Standing:
         rows = self.database.execute(
             "SELECT number, until, disputed FROM cites JOIN documents USING (number)"
@@ -143,7 +161,7 @@ class DocumentStore:
             f"SELECT found FROM (SELECT {table}.rowid AS found, bm25({table}, 3, 1) AS score"
             f" FROM {table}(?) {joined if values else ''} ORDER BY found DESC LIMIT ?)"
             " ORDER BY score, found DESC LIMIT ?",
-            [match, *values, max(limit, _RANKED_ROWS) if shelf == "passage" else -1, limit],
+            [match, *values, max(limit, _RANKED_ROWS) if shelf != "article" else -1, limit],
         )
         return [number for (number,) in rows]
 

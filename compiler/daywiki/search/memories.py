@@ -1,0 +1,95 @@
+"""The memories in the archive's `index.jsonl`, as documents. Each conversation's are one file."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+
+import msgspec
+
+from daywiki.search.archive import archive_folder, stamp_of
+from daywiki.search.documents import Document, Excerpt, entry_key, statement_key
+from daywiki.search.words import stored_terms
+from daywiki.wiki.dates import find_date
+from daywiki.wiki.memories import Memory
+from daywiki.wiki.text import digest
+from daywiki.wiki.wiki import Wiki
+from daywiki.wiki.writer import bytes_of
+
+PREFIX = "memory:"
+"""Opens the id of a memory, and the name under which the indexer knows a conversation's."""
+
+_MEMORY = msgspec.json.Decoder(Memory)
+
+
+class _Entries(msgspec.Struct):
+    """Of a conversation's notes."""
+
+    logged: list[tuple[int, int]] = []
+    passed_again: list[tuple[int, int]] = []
+
+    def needed_by(self, memory: Memory, says: str) -> str:
+        """A memory from a later pass than its entry has no passage, so the entry must do."""
+        turn = max(memory.turns, default=0)
+        if not (span := next((x for x in self.logged if x[0] <= turn <= x[1]), None)):
+            return ""
+        return entry_key(memory.session_id, span[0]) if span in self.passed_again else says
+
+
+class Memories:
+    def __init__(self, wiki: Wiki) -> None:
+        self._root, self._folder = wiki.root, archive_folder(wiki)
+        self.stamp = stamp_of(self._folder / "index.jsonl")
+
+    def stamps(self, known: Mapping[str, str]) -> dict[str, str]:
+        """`known` are the stamps of last time, which may save reading the index."""
+        if not self.stamp:
+            return {}
+        if known.get(PREFIX) == self.stamp:
+            names = (name for name in known if name.startswith(PREFIX) and name != PREFIX)
+            contents = {name: known[name].partition(" ")[0] for name in names}
+        else:
+            contents = {n: digest(repr(own)) for n, own in self._by_conversation.items()}
+        notes = {
+            n: stamp_of(self._folder / n.removeprefix(PREFIX) / "notes.json") for n in contents
+        }
+        return {PREFIX: self.stamp} | {name: f"{contents[name]} {notes[name]}" for name in contents}
+
+    def documents(self, name: str) -> Iterator[Document]:
+        entries = _Entries()
+        with suppress(OSError, ValueError):
+            notes = self._folder / name.removeprefix(PREFIX) / "notes.json"
+            entries = msgspec.json.decode(notes.read_bytes(), type=_Entries)
+        return (self._document(memory, entries) for memory in self._by_conversation.get(name, ()))
+
+    @cached_property
+    def _by_conversation(self) -> dict[str, list[Memory]]:
+        """A line that is no memory is passed over."""
+        found = defaultdict(list)
+        for line in (bytes_of(self._folder / "index.jsonl") or b"").splitlines():
+            with suppress(ValueError):
+                memory = _MEMORY.decode(line)
+                found[PREFIX + memory.session_id].append(memory)
+        return found
+
+    def _document(self, memory: Memory, entries: _Entries) -> Document:
+        """An overview's keywords only repeat those of its points."""
+        keywords = [] if memory.type == "overview" else memory.keywords
+        turn, path = min(memory.turns, default=0), self._folder / memory.archive
+        date, says = find_date(memory.timestamp[:10]), statement_key(memory.session_id, memory.text)
+        return Document(
+            PREFIX + memory.document_id,
+            "memory",
+            memory.title or f"Conversation of {date}",
+            date,
+            stored_terms(memory.title),
+            [Excerpt(memory.text, stored_terms(" ".join([memory.text, *keywords])), turn)],
+            entry=memory.session_id,
+            project=memory.project,
+            says=says,
+            needs=entries.needed_by(memory, says),
+            memory=memory,
+            transcript=(
+                path.relative_to(self._root) if path.is_relative_to(self._root) else path
+            ).as_posix(),
+        )
