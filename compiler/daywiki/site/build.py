@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daywiki.errors import Problem
+from daywiki.site.conversations.reader import ConversationReader
 from daywiki.site.options import Options
 from daywiki.site.output import check_site_folder, claim_site_folder, prune_site_folder, write_file
 from daywiki.site.pages import routes, theme_of
@@ -35,6 +36,8 @@ def build_site(wiki: Wiki, folder: Path, options: Options) -> Built:
         from daywiki.site.public import public_sources  # brings the parser, which is slow to import
 
         sources = public_sources(wiki, everything)
+    else:
+        sources = ConversationReader().added_to(everything, wiki)
     site = Site(wiki.root, sources, options)
     claim_site_folder(folder, wiki.root)
     with indexing(site, folder / SEARCH):

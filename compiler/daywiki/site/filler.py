@@ -9,8 +9,18 @@ from markupsafe import Markup
 from daywiki.site.attachments import attachment_html
 from daywiki.site.site import Place, Site
 from daywiki.site.spelling import long_date
+from daywiki.site.trail import mark_html, origin_html
 from daywiki.site.urls import address_of, fragment_anchor, url
-from daywiki.site.values import HOLE, CitationHole, FedHole, Hole, LinkHole, RenderedArticle
+from daywiki.site.values import (
+    HOLE,
+    CitationHole,
+    FedHole,
+    Hole,
+    LinkHole,
+    MarkHole,
+    OriginHole,
+    RenderedArticle,
+)
 from daywiki.wiki.resolver import Target
 from daywiki.wiki.text import shorten
 
@@ -74,6 +84,10 @@ class Filler:
     def _filled(self, hole: Hole, in_link: bool) -> str:
         if isinstance(hole, LinkHole):
             return self._link(hole, in_link)
+        if isinstance(hole, MarkHole):
+            return mark_html(self._site, hole, self._root)
+        if isinstance(hole, OriginHole):
+            return origin_html(self._site, hole, self._root)
         if in_link or self._page is not self:
             return ""
         return self._citation(hole) if isinstance(hole, CitationHole) else self._fed(hole)

@@ -5,6 +5,7 @@ import threading
 from pathlib import Path
 
 from daywiki.errors import DaywikiError, Problem
+from daywiki.site.conversations.reader import ConversationReader
 from daywiki.site.options import Options
 from daywiki.site.pages import routes, theme_of
 from daywiki.site.search import MANIFEST, indexing
@@ -25,7 +26,7 @@ class LiveSite:
     def __init__(self, wiki: Wiki, folder: Path, log: logging.Logger, name: str = "") -> None:
         self._root, self._log, self._name = wiki.root, log, name
         self._index_folder = folder / SEARCH
-        self._reader = SourceReader()
+        self._reader, self._conversations = SourceReader(), ConversationReader()
         self._problems: set[Problem] = set()
         self._changed = threading.Condition()
         self._site: Site | None = None
@@ -37,7 +38,8 @@ class LiveSite:
         """Reads what changed. If the settings cannot be read, the site stays as it was."""
         wiki = Wiki(self._root)
         options = Options.of(wiki, name=self._name)._replace(url=url)
-        site = Site(self._root, self._reader.read(wiki), options)
+        sources = self._conversations.added_to(self._reader.read(wiki), wiki)
+        site = Site(self._root, sources, options)
         for problem in sorted(set(site.sources.problems) - self._problems):
             self._log.warning("%s", problem)
         self._problems = set(site.sources.problems)

@@ -12,7 +12,7 @@ PRIVATE_FOLDER = "site"
 PUBLIC_FOLDER = "site-public"
 
 _MARKER = ".daywiki-site"
-_WIKI_FOLDERS = ("daily", "knowledge", "templates", ".daywiki", ".git")
+_WIKI_FOLDERS = ("daily", "knowledge", "templates", ".daywiki", ".daywiki-archive", ".git")
 
 
 def check_site_folder(folder: Path, wiki_root: Path) -> None:

@@ -46,7 +46,7 @@ class LiveApp:
         self._server = server
         self._site = LiveSite(wiki, Path(server.root), log, name)
         self._site.refresh(server.url)
-        self._watcher = Watcher(server, wiki.root, poll=poll)
+        self._watcher = Watcher(server, wiki, poll=poll)
         self._refreshes = 0
         self._sending = threading.Lock()
         self._written: set[str] = set()

@@ -13,7 +13,7 @@ from daywiki.graph.topics import topics
 from daywiki.site.options import Options
 from daywiki.site.spelling import full_date
 from daywiki.site.urls import article_address, distinct_slugs, passage_anchor, url
-from daywiki.site.values import LinkHole, Rendered, Sources
+from daywiki.site.values import LinkHole, Rendered, RenderedEntry, Sources
 from daywiki.wiki.resolver import Resolver, Target
 from daywiki.wiki.text import fold, shorten
 from daywiki.wiki.values import LABEL_LENGTH, ArticleKind, Citation
@@ -92,7 +92,7 @@ class Site:
     def __init__(self, root: Path, sources: Sources, options: Options) -> None:
         self.root, self.sources, self.options = root, sources, options
         self.articles = {name: a for name, a in sources.articles.items() if not a.head.redirect}
-        self.logs = sources.logs
+        self.logs, self.conversations = sources.logs, sources.conversations
         self.resolver: Resolver = _RememberingResolver(sources)
         linking = (Linking(article.head, article.names) for article in self.articles.values())
         self.graph = LinkGraph(linking, self.resolver)
@@ -207,6 +207,16 @@ class Site:
                 if place and place.log == log_id:
                     fed[place.passage].append(name)
         return fed
+
+    @cached_property
+    def entries_by_conversation(self) -> dict[str, list[tuple[str, RenderedEntry]]]:
+        """Each with its log."""
+        found = defaultdict(list)
+        for log_id, log in self.logs.items():
+            for entry in log.entries:
+                if entry.conversation:
+                    found[entry.conversation].append((log_id, entry))
+        return found
 
     @cached_property
     def attachments(self) -> list[Target]:

@@ -44,7 +44,7 @@ class SourceReader:
         known = self._known = {p: k for p, k in self._known.items() if k[0] == stamps.get(p)}
         with reporting_failures(), closing(open_database(wiki.cache_dir, "site", _SCHEMA)) as db:
             for path, kept, value in db.execute("SELECT * FROM files") if not known else ():
-                if path in stamps and kept == _versioned(stamps[path]):
+                if path in stamps and kept == versioned(stamps[path]):
                     known[path] = (stamps[path], _decoded(path, value))
             changed = [path for path in stamps if path not in known]
             problems = []
@@ -55,7 +55,7 @@ class SourceReader:
                     continue
                 known[path] = (stamps[path], _decoded(path, result))
                 db.execute(
-                    "REPLACE INTO files VALUES (?, ?, ?)", [path, _versioned(stamps[path]), result]
+                    "REPLACE INTO files VALUES (?, ?, ?)", [path, versioned(stamps[path]), result]
                 )
             gone = [row for row in db.execute("SELECT path FROM files") if row[0] not in known]
             db.executemany("DELETE FROM files WHERE path = ?", gone)
@@ -82,7 +82,7 @@ def _decoded(path: str, value: bytes) -> Rendered:
     return _decode_log(value) if path.startswith("daily/") else _decode_article(value)
 
 
-def _versioned(file_stamp: str) -> str:
+def versioned(file_stamp: str) -> str:
     return f"{_code_version()} {file_stamp}"
 
 

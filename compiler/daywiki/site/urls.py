@@ -15,6 +15,7 @@ from daywiki.wiki.text import digest
 
 INDEX = "-/index/"
 RECENT = "-/recent/"
+CONVERSATIONS = "-/conversations/"
 STATIC = "-/static/"
 SEARCH = "-/search/"
 
@@ -32,6 +33,14 @@ def address_of(target: Target) -> str:
 
 def article_address(article_id: str) -> str:
     return f"-/articles/{article_id}/" if _TAKEN.match(article_id) else f"{article_id}/"
+
+
+def conversation_address(conversation_id: str) -> str:
+    return f"{CONVERSATIONS}{conversation_id}/"
+
+
+def paged_address(address: str, number: int) -> str:
+    return address if number == 1 else f"{address}page_{number}/"
 
 
 def file_of(address: str) -> str:
@@ -66,6 +75,10 @@ def block_anchor(name: str) -> str:
 
 def passage_anchor(passage_id: str) -> str:
     return f"p_{passage_id}"
+
+
+def turn_anchor(turn: int) -> str:
+    return f"t_{turn}"
 
 
 def fragment_anchor(fragment: str) -> str:

@@ -8,11 +8,15 @@ between two NULs, a character that the parser lets no text contain.
 import datetime
 import re
 import zlib
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from daywiki.errors import Problem
+from daywiki.site.conversations.values import RenderedConversation
+from daywiki.wiki.provenance import Basis, Origin
 from daywiki.wiki.values import Citation, Head, Link, LogHead
 
 HOLE = re.compile("\0([0-9]+)\0")
@@ -39,7 +43,19 @@ class FedHole(_Value, frozen=True, tag=True):
     passages: list[str]
 
 
-Hole = LinkHole | CitationHole | FedHole
+class MarkHole(_Value, frozen=True, tag=True):
+    """Whose word a captured passage is, and in which turns."""
+
+    conversation: str
+    basis: Basis
+    turns: list[int]
+
+
+class OriginHole(_Value, frozen=True, tag=True):
+    origin: Origin
+
+
+Hole = LinkHole | CitationHole | FedHole | MarkHole | OriginHole
 
 
 class Section(_Value, frozen=True):
@@ -96,12 +112,17 @@ class RenderedArticle(_Value, frozen=True):
 class RenderedEntry(_Value, frozen=True):
     section: Section
     text: str
+    conversation: str
+    passages: list[str]
+    """Only of an entry that was captured from one."""
 
 
 class RenderedLog(_Value, frozen=True):
     head: LogHead
     body: Body
     entries: list[RenderedEntry]
+    marks: dict[str, MarkHole]
+    """By passage."""
 
 
 Rendered = RenderedArticle | RenderedLog
@@ -115,3 +136,4 @@ class Sources(NamedTuple):
     """Oldest first."""
     attachments: list[str]
     problems: list[Problem]
+    conversations: Mapping[str, RenderedConversation] = MappingProxyType({})

@@ -9,7 +9,9 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver, ObservedWatch
 from watchdog.observers.polling import PollingEmitter
 
+from daywiki.search.archive import archive_folder
 from daywiki.wiki.settings import SETTINGS_FILE
+from daywiki.wiki.wiki import Wiki
 
 _FOLDERS = ("daily", "knowledge", "templates")
 _FILES = (SETTINGS_FILE, "mkdocs.yml")
@@ -26,22 +28,24 @@ class Watcher(BaseObserver):
     It asks the system for events instead, and passes on only those that change the site.
     """
 
-    def __init__(self, server: LiveReloadServer, wiki_root: Path, *, poll: bool) -> None:
+    def __init__(self, server: LiveReloadServer, wiki: Wiki, *, poll: bool) -> None:
         emitter = PollingEmitter if poll else Observer()._emitter_class
         super().__init__(emitter, timeout=_POLLING_SECONDS)
-        self._server, self._root = server, wiki_root
+        self._server, self._root, self._archive = server, wiki.root, archive_folder(wiki)
         self._folders: set[str] = set()
         server.observer = self  # type: ignore[assignment]
-        server.watch(str(wiki_root), recursive=False)
+        server.watch(str(wiki.root), recursive=False)
         self.follow_folders()
 
     def follow_folders(self) -> None:
         """Call it after each change: a folder may have come or gone."""
-        present = {str(self._root / name) for name in _FOLDERS if (self._root / name).is_dir()}
+        wanted = [self._archive, *(self._root / name for name in _FOLDERS)]
+        present = {str(folder) for folder in wanted if folder.is_dir()}
         for folder in self._folders - present:
             self._server.unwatch(folder)
         for folder in present - self._folders:
-            self._server.watch(folder)
+            # Every write to the archive passes through a file at its top.
+            self._server.watch(folder, recursive=folder != str(self._archive))
         self._folders = present
 
     def schedule(

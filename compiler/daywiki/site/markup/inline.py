@@ -7,7 +7,7 @@ from html import escape, unescape
 from markdown_it.token import Token
 
 from daywiki.site.markup.code import formula
-from daywiki.site.values import CitationHole, FedHole, Hole, LinkHole
+from daywiki.site.values import CitationHole, Hole, LinkHole
 from daywiki.wiki.markdown import link_of
 from daywiki.wiki.values import Link
 
@@ -68,8 +68,8 @@ class Inlines:
                 return self._image(token, in_link)
             case "footnote_ref":
                 return self._footnote_mark(token.meta["label"])
-            case "fed":
-                return self.hole(FedHole(token.meta["passages"]))
+            case "hole":
+                return self.hole(token.meta["hole"])
             case "own_html":
                 return token.content
         return ""

@@ -9,10 +9,11 @@ from markdown_it.token import Token
 
 from daywiki.site.markup.blocks import Rendering, name_headings
 from daywiki.site.markup.obsidian import name_blocks
-from daywiki.site.markup.tokens import anchors, element, own_html, siblings
+from daywiki.site.markup.origins import link_origins
+from daywiki.site.markup.tokens import anchors, element, hole_token, own_html, siblings
 from daywiki.site.spelling import counted
 from daywiki.site.urls import passage_anchor
-from daywiki.site.values import RenderedEntry, RenderedLog, Section
+from daywiki.site.values import FedHole, RenderedEntry, RenderedLog, Section
 from daywiki.wiki.logs import is_scaffold, parse_log
 from daywiki.wiki.markdown import Document, inner_units, parse_fragment, plain_text
 from daywiki.wiki.text import shorten
@@ -27,6 +28,7 @@ def render_log(log_id: str, document: Document) -> RenderedLog:
     name_headings(document.tokens)
     name_blocks(document.tokens)
     sections = _style_headings(document.tokens, log)
+    marks = link_origins(document, log)
     tokens = _with_passages(document, log)
     rendering = Rendering(list(_with_noise_folded(tokens, log, len(document.lines))))
     entries = [
@@ -38,11 +40,14 @@ def render_log(log_id: str, document: Document) -> RenderedLog:
                 time=entry.time,
             ),
             rendering.text(entry.passages[0].start, entry.end),
+            entry.origin.conversation if entry.origin else "",
+            [passage.id for passage in entry.passages] if entry.origin else [],
         )
         for entry in log.entries
         if entry.passages
     ]
-    return RenderedLog(log.head, rendering.body([entry.section for entry in entries]), entries)
+    body = rendering.body([entry.section for entry in entries])
+    return RenderedLog(log.head, body, entries, marks)
 
 
 def _opening_words(entry: Entry) -> str:
@@ -81,7 +86,7 @@ def _with_passages(document: Document, log: Log) -> list[Token]:
     for unit in inner_units(document):
         if not (ids := ids_by_line.get(unit.start)):
             continue
-        opening, fed = unit.tokens[0], Token("fed", "", 0, meta={"passages": ids})
+        opening, fed = unit.tokens[0], hole_token(FedHole(ids))
         if opening.type == "paragraph_open":
             unit.tokens[1].children = [*(unit.tokens[1].children or ()), fed]
         else:

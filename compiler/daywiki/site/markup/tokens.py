@@ -4,10 +4,16 @@ from collections.abc import Iterator
 
 from markdown_it.token import Token
 
+from daywiki.site.values import Hole
+
 
 def own_html(html: str) -> Token:
     """Markup of ours. No text of a file can become such a token."""
     return Token("own_html", "", 0, content=html)
+
+
+def hole_token(hole: Hole) -> Token:
+    return Token("hole", "", 0, meta={"hole": hole})
 
 
 def element(tag: str, css_class: str, inside: list[Token]) -> list[Token]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from daywiki.site.pages import article, calendar, feeds, home, hubs, log, map
+from daywiki.site.pages import article, calendar, conversation, feeds, home, hubs, log, map
 from daywiki.site.pages.route import Route
 from daywiki.site.site import Site
 from daywiki.site.theme import Theme
-from daywiki.site.urls import INDEX, RECENT, address_of
+from daywiki.site.urls import CONVERSATIONS, INDEX, RECENT, address_of
 
 _MENU = [
     ("Topics", hubs.TOPICS),
@@ -18,14 +18,15 @@ _MENU = [
 
 
 def theme_of(site: Site) -> Theme:
-    return Theme(site.root, site.options, _MENU)
+    menu = _MENU + [("Conversations", CONVERSATIONS)] * bool(site.conversations)
+    return Theme(site.root, site.options, menu)
 
 
 def routes(site: Site, theme: Theme) -> Iterator[Route]:
     """Lazy, and the cheapest first, so that a server finds one page without planning them all."""
     for address, file in theme.static_files().items():
         yield Route(address, file.read_bytes)
-    for module in (article, log, home, hubs, calendar, map, feeds):
+    for module in (article, log, conversation, home, hubs, calendar, map, feeds):
         yield from module.routes(site, theme)
     if (domain := site.root / "knowledge" / "CNAME").is_file() and not domain.is_symlink():
         yield Route("CNAME", domain.read_bytes)

@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
+from markupsafe import Markup
+
 from daywiki.site.filler import Filler
 from daywiki.site.pages.listing import Listing, Row
 from daywiki.site.pages.route import Route
 from daywiki.site.site import Card, Site
 from daywiki.site.theme import Theme
+from daywiki.site.trail import mark_html
 from daywiki.site.urls import address_of, article_address, url, way_to_root
 from daywiki.site.values import CitationHole
 from daywiki.wiki.resolver import Target
@@ -29,6 +32,8 @@ class Quote(NamedTuple):
     url: str
     """Of the passage; of the log if the passage was edited; empty if the log is gone."""
     stale: bool
+    word: Markup
+    """Whose word a captured passage is."""
 
 
 def routes(site: Site, theme: Theme) -> Iterator[Route]:
@@ -77,9 +82,11 @@ def _neighbours(site: Site, names: list[str]) -> list[tuple[Card, int]]:
 def _quotes(site: Site, name: str) -> list[Quote]:
     """Oldest log first."""
     article, quotes = site.articles[name], []
+    root = way_to_root(article_address(name))
     numbers = {h.label: h.number for h in article.body.holes if isinstance(h, CitationHole)}
     for label, citation in article.citations.items():
         place = site.place_of(citation, Target("article", name))
+        mark = site.logs[place.log].marks.get(place.passage) if place else None
         quotes.append(
             Quote(
                 numbers[label],
@@ -89,6 +96,7 @@ def _quotes(site: Site, name: str) -> list[Quote]:
                 date=site.logs[place.log].head.date if place else None,
                 url=place.url if place else "",
                 stale=not (place and place.passage),
+                word=Markup(mark_html(site, mark, root) if mark else ""),
             )
         )
     return sorted(quotes, key=lambda quote: (quote.date or datetime.date.max, quote.log))

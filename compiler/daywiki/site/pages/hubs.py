@@ -13,7 +13,7 @@ from daywiki.site.pages.statements import Quoted, disputes, news_of, past_claims
 from daywiki.site.site import Card, Group, Site
 from daywiki.site.spelling import counted, long_date
 from daywiki.site.theme import Theme
-from daywiki.site.urls import INDEX, RECENT, url
+from daywiki.site.urls import CONVERSATIONS, INDEX, RECENT, url
 from daywiki.wiki.text import fold
 
 TOPICS = "-/topics/"
@@ -39,6 +39,7 @@ def directory(site: Site) -> list[Row]:
         (DISPUTES, "Disputed claims", sum(len(a.disputes) for a in site.articles.values())),
         (HISTORY, "Replaced claims", sum(len(a.history) for a in site.articles.values())),
         (LOGS, "Logs", len(site.logs)),
+        (CONVERSATIONS, "Conversations", len(site.conversations)),
     ]
     return [Row(url(address), title, f"{count:,}") for address, title, count in hubs if count]
 

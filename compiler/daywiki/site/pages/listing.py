@@ -9,6 +9,7 @@ from typing import Generic, NamedTuple, TypeVar
 from daywiki.site.pages.route import Route
 from daywiki.site.site import Card
 from daywiki.site.theme import Theme
+from daywiki.site.urls import paged_address
 
 T = TypeVar("T")
 
@@ -36,7 +37,7 @@ class Pager(NamedTuple):
     last: int
 
     def address_of(self, number: int) -> str:
-        return self.address if number == 1 else f"{self.address}page_{number}/"
+        return paged_address(self.address, number)
 
     def numbers(self) -> list[int]:
         near = range(self.number - _PAGES_AROUND, self.number + _PAGES_AROUND + 1)

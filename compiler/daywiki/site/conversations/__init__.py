@@ -1,0 +1,1 @@
+"""Captured conversations, from the archive to the parts of their pages."""

@@ -1,0 +1,118 @@
+"""Reads one conversation from the archive: its narrative, its figures and its turns."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterable
+
+from daywiki.capture.archive import Archive
+from daywiki.capture.conversation import Conversation
+from daywiki.capture.narrative import Item, Narrative, narrative_of
+from daywiki.capture.turns import read_turns
+from daywiki.errors import DaywikiError
+from daywiki.sessions.analysis import analyze_session
+from daywiki.sessions.figures import Analysis
+from daywiki.site.conversations.turns import Cited, turn_pages
+from daywiki.site.conversations.values import Figure, Line, RenderedConversation
+from daywiki.transcripts.events import local_time
+from daywiki.transcripts.reader import Transcript
+from daywiki.wiki.text import shorten
+from daywiki.wiki.wiki import Wiki
+
+_CLIENTS = {"claude": "Claude Code", "codex": "Codex"}
+_LONGEST_TITLE = 120
+_LONGEST_BREAKDOWN = 10
+
+
+def render_conversation(wiki: Wiki, name: str) -> RenderedConversation:
+    archive = Archive(wiki)
+    if not (conversation := archive.load(name)):
+        raise DaywikiError("its folder's name is no conversation's id.")
+    story, transcript = narrative_of(conversation), Transcript(archive.transcript(name))
+    narrative = _narrative(story)
+    told = (turn for lines in narrative.values() for line in lines for turn in line.turns)
+    quotes = {turn: list[str]() for turn in told} | _quotes(conversation)
+    cited = Cited(quotes, transcript.rewound & quotes.keys())
+    transcript.rewound -= cited.rewound
+    turns = read_turns(transcript, sys.maxsize, wiki.root.as_posix()).turns
+    titles = [conversation.title, *(part.notes.title for part in conversation.parts)]
+    titles += [turn.text[:1000] for turn in turns if turn.kind == "prompt"]
+    analysis = analyze_session(transcript.path)
+    return RenderedConversation(
+        name,
+        shorten(next(filter(str.strip, titles), "Conversation").replace("`", ""), _LONGEST_TITLE),
+        conversation.project,
+        _CLIENTS[conversation.client],
+        local_time(conversation.first_at),
+        story.summary,
+        narrative,
+        _figures(conversation, analysis),
+        _breakdowns(analysis),
+        turn_pages(turns, cited),
+    )
+
+
+def _quotes(conversation: Conversation) -> dict[int, list[str]]:
+    quotes = defaultdict(list)
+    for point in (point for part in conversation.parts for point in part.notes.points):
+        for turn in point.turns:
+            quotes[turn].append(point.quote)
+    return dict(quotes)
+
+
+def _narrative(story: Narrative) -> dict[str, list[Line]]:
+    def lines(items: Iterable[Item]) -> list[Line]:
+        return [Line(item.description, item.refs) for item in items]
+
+    checks = story.verification
+    sections = {
+        "Tasks": [
+            Line(task.description, task.refs, task.title, task.status * (task.status != "unknown"))
+            for task in story.main_tasks
+        ],
+        "Decisions": [Line(f"{x.description} {x.rationale}", x.refs) for x in story.decisions],
+        "Corrections": lines(story.corrections),
+        "Friction": lines(story.friction_points),
+        "Wins": lines(story.wins),
+        "Verification": [Line(checks.how, checks.refs)] * checks.was_verified,
+        "Unresolved": lines(story.unresolved),
+        "Episodes": [Line(x.summary, x.refs[:1], x.title, x.kind) for x in story.episodes],
+    }
+    return {heading: items for heading, items in sections.items() if items}
+
+
+def _figures(conversation: Conversation, analysis: Analysis) -> list[Figure]:
+    tokens, touched = analysis.tokens.totals, analysis.files.touched
+    counts = {
+        "Prompts": analysis.human_turns,
+        "Tool calls": analysis.tools.total,
+        "Failed calls": len(analysis.failures),
+        "Files changed": sum(bool(file.edits or file.writes) for file in touched),
+        "Subagents": len(analysis.subagents),
+        "Compactions": len(analysis.compaction_phases) - 1,
+        "Tokens in": tokens.input + tokens.cache_write,
+        "Tokens from cache": tokens.cache_read,
+        "Tokens out": tokens.output,
+    }
+    figures = [Figure(name, f"{count:,}") for name, count in counts.items() if count > 0]
+    first, last = local_time(conversation.first_at), local_time(conversation.last_at)
+    if first and last:
+        hours, minutes = divmod(max(1, round((last - first).total_seconds() / 60)), 60)
+        figures.insert(0, Figure("Start to end", f"{hours} h " * bool(hours) + f"{minutes} min"))
+    return figures
+
+
+def _breakdowns(analysis: Analysis) -> dict[str, list[Figure]]:
+    counts = {
+        "Calls by tool": analysis.tools.invocations,
+        "Changes by file": {x.path: x.edits + x.writes for x in analysis.files.touched},
+        "Tokens out by model": {x: own.output for x, own in analysis.tokens.by_model.items()},
+    }
+    largest = {
+        heading: sorted(filter(own.get, own), key=own.__getitem__, reverse=True)
+        for heading, own in counts.items()
+    }
+    return {
+        heading: [Figure(name, f"{counts[heading][name]:,}") for name in names[:_LONGEST_BREAKDOWN]]
+        for heading, names in largest.items()
+        if names
+    }

@@ -1,0 +1,79 @@
+"""A conversation's pages, and the list of all conversations."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from markupsafe import Markup
+
+from daywiki.site.conversations.values import RenderedConversation
+from daywiki.site.pages.listing import Listing, Pager, Row
+from daywiki.site.pages.route import Route
+from daywiki.site.site import Site
+from daywiki.site.spelling import MONTHS, counted
+from daywiki.site.theme import Theme
+from daywiki.site.urls import CONVERSATIONS, conversation_address, url
+from daywiki.site.values import Section
+from daywiki.wiki.names import slug
+from daywiki.wiki.text import shorten
+
+_LONGEST_DESCRIPTION = 240
+
+
+def routes(site: Site, theme: Theme) -> Iterator[Route]:
+    for conversation in site.conversations.values():
+        last = len(conversation.pages)
+        for number in range(1, last + 1):
+            pager = Pager(conversation_address(conversation.id), number, last)
+            yield Route(pager.address_of(number), partial(_page, site, theme, conversation, pager))
+    if site.conversations:
+        newest = sorted(site.conversations.values(), key=_start, reverse=True)
+        note = f"{counted(len(newest), 'conversation')} in this machine's archive."
+        yield from Listing(CONVERSATIONS, "Conversations", note, newest, _row).routes(theme)
+
+
+def _start(conversation: RenderedConversation) -> float:
+    return conversation.began.timestamp() if conversation.began else 0
+
+
+def _row(conversation: RenderedConversation) -> Row:
+    day = conversation.began.date() if conversation.began else None
+    month = f"{MONTHS[day.month - 1]} {day.year}" if day else "Without a date"
+    labels = [shorten(conversation.project, 40)] * bool(conversation.project)
+    return Row(conversation.url, conversation.title, _gist(conversation), month, day, labels)
+
+
+def _gist(conversation: RenderedConversation) -> str:
+    return shorten(conversation.summary, _LONGEST_DESCRIPTION)
+
+
+def _page(site: Site, theme: Theme, conversation: RenderedConversation, pager: Pager) -> bytes:
+    page = conversation.pages[pager.number - 1]
+    logged = site.entries_by_conversation.get(conversation.id, []) if pager.number == 1 else []
+    fed_by = {log_id: site.fed_by_passage(log_id) for log_id in {name for name, _ in logged}}
+    fed = dict.fromkeys(
+        article
+        for log_id, entry in logged
+        for passage in entry.passages
+        for article in fed_by[log_id].get(passage, ())
+    )
+    entries = [
+        Row(url(f"{name}/", x.section.anchor), x.section.text, date=site.logs[name].head.date)
+        for name, x in logged
+    ]
+    headings = [*conversation.narrative, "Figures", *["Articles that it fed"] * bool(fed)]
+    headings += [*["Log entries"] * bool(entries), "Turns"]
+    sections = {text: Section(slug(text), text, 2) for text in headings}
+    return theme.render(
+        "conversation.html",
+        pager.address_of(pager.number),
+        title=conversation.title,
+        description=_gist(conversation),
+        conversation=conversation,
+        sections=sections,
+        contents=[(section, text) for text, section in sections.items()],
+        fed=[site.cards[article] for article in fed],
+        entries=entries,
+        span=page.turns[:1] + page.turns[-1:],
+        turns=Markup(page.html),
+        pager=pager,
+    )
