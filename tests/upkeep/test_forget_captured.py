@@ -218,3 +218,15 @@ def test_a_fingerprint_finds_its_phrase_with_or_without_the_check_byte(phrase):
     for known in (fingerprint(phrase), fingerprint(phrase).rpartition(":")[0]):
         text = f"{phrase}, then more words, and {phrase.upper()}"
         assert text_without_forgotten(text, {known}) == "REDACTED, then more words, and REDACTED"
+
+
+def test_another_conversation_loses_only_the_title_that_it_held(story, talk, claude_home):
+    leaf = next(r["uuid"] for r in talk.records if "Noted." in json.dumps(r))
+    other = Talk(start="2026-04-20T12:00:00").round(LATER, "Fine.")
+    other.records.insert(0, {"type": "summary", "summary": "Zorblatt sale", "leafUuid": leaf})
+    other.save(claude_home)
+    capture(story)
+    notes = story.read(f".daywiki-archive/{other.session}/notes.json")
+    story.run("forget", "--conversation", talk.session, "--yes")
+    assert traces(story, "zorblatt") == []
+    assert story.read(f".daywiki-archive/{other.session}/notes.json") == notes

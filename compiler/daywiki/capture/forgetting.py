@@ -34,6 +34,13 @@ class Said(NamedTuple):
     at: str
 
 
+class Forgotten(NamedTuple):
+    lines: dict[str, Container[int]]
+    """For each file of a conversation that has any."""
+    turns: set[int]
+    """Those lines of its transcript that are no mere title or summary."""
+
+
 def forgotten_turns(ledger: Ledger) -> set[str]:
     return {key for record in ledger.records if record.type == "forget" for key in record.entries}
 
@@ -44,17 +51,16 @@ def said_in(transcript: Transcript) -> list[Said]:
     return sorted(Said(event.ix, key_of(event), event.at) for event in events)
 
 
-def forgotten_lines(files: Mapping[str, Path], keys: Set[str]) -> dict[str, Container[int]]:
-    """For each file of a conversation that has any.
-
-    With a turn goes all between it and the turns that stay: thinking, queued copies of a prompt,
-    and the subagents that began there. So do titles and summaries, which may retell it.
+def forgotten_lines(files: Mapping[str, Path], keys: Set[str]) -> Forgotten:
+    """With a turn goes all between it and the turns that stay: thinking, queued copies of a
+    prompt, and the subagents that began there. So do titles and summaries, which may retell it.
     """
     if not keys or TRANSCRIPT not in files:
-        return {}
+        return Forgotten({}, set())
     transcript = Transcript(files[TRANSCRIPT])
     stretches = list(_stretches(transcript, keys))
-    lines = {ix for before, after in stretches for ix in range(before.ix + 1, after.ix)}
+    turns = {ix for before, after in stretches for ix in range(before.ix + 1, after.ix)}
+    lines = set(turns)
     for ix, _, record in decode_lines(transcript.path, msgspec.json.Decoder(_Record), Facts()):
         retells = record.is_compact_summary or _RETELLING.search(f"{record.type} {record.subtype}")
         if (retells and stretches) or _is_title_of(record, keys):
@@ -66,7 +72,7 @@ def forgotten_lines(files: Mapping[str, Path], keys: Set[str]) -> dict[str, Cont
         facts = Transcript(files[name]).facts
         if any(before.at < facts.first_at < after.at for before, after in stretches):
             found[name] = range(facts.lines)
-    return found
+    return Forgotten(found, turns)
 
 
 def _stretches(transcript: Transcript, keys: Set[str]) -> Iterator[tuple[Said, Said]]:

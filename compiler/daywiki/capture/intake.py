@@ -114,11 +114,11 @@ class Intake:
         self._projects.names = {clean(key): clean(x) for key, x in self._projects.names.items()}
         self._projects.save()
         forgotten = forgotten_lines(files, forgotten_turns(self._ledger))
-        copy_files(self._archive, conversation, files, scrubber, forgotten)
+        copy_files(self._archive, conversation, files, scrubber, forgotten.lines)
         given = self._options.instructions or conversation.instructions
         scrubber.learn([given.encode(errors="replace")])
         conversation.instructions = shorten(scrubber.text("", given), _LONGEST_INSTRUCTIONS)
-        conversation.title = "" if forgotten else scrubber.text("", conversation.title)
+        conversation.title = "" if forgotten.turns else scrubber.text("", conversation.title)
         reword_places(conversation, clean)
         self._archive.save(conversation)
 

@@ -1,4 +1,5 @@
 from contextlib import nullcontext
+from pathlib import Path
 
 import click
 
@@ -10,6 +11,7 @@ from daywiki.upkeep.forget.copies import wipe_caches
 from daywiki.upkeep.forget.entries import plan_forget_conversation, plan_forget_entry
 from daywiki.upkeep.forget.phrase import plan_forget_phrase
 from daywiki.upkeep.forget.plan import Forgetting
+from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writer import LOCK_WAIT_SECONDS
 
 _OUT_OF_REACH = [
@@ -59,13 +61,18 @@ def forget_command(
         plan.notes += [f"{folder} is emptied; `daywiki build` fills it again." for folder in sites]
         plan.notes += _OUT_OF_REACH
         if done := agreed(plan, dry_run=dry_run, ask=not yes, as_json=as_json):
+            _wipe(wiki, sites)  # should it be killed later, the entry may be past naming
             plan.commit()
         if not dry_run:  # even with nothing left in the wiki, an older copy may have it
-            with wiki.writer.lock(LOCK_WAIT_SECONDS):
-                wipe_caches(wiki)
-            for folder in sites:
-                empty_site(folder)
+            _wipe(wiki, sites)
     _report(plan, done=done, as_json=as_json)
+
+
+def _wipe(wiki: Wiki, sites: list[Path]) -> None:
+    with wiki.writer.lock(LOCK_WAIT_SECONDS):
+        wipe_caches(wiki)
+    for folder in sites:
+        empty_site(folder)
 
 
 def _report(plan: Forgetting, *, done: bool, as_json: bool) -> None:

@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Set
 from functools import cache, lru_cache, partial
+from itertools import compress, count
 
 from msgspec.structs import replace
 
@@ -107,6 +108,8 @@ def without_forgotten(log: Log, fingerprints: Set[str]) -> Log:
 
 def _letters(text: str) -> tuple[str, list[int]]:
     """The letters and digits, and where in `text` each stands."""
+    if text.isascii():
+        return letters_of(text), list(compress(count(), map(str.isalnum, text)))
     kept = [(letter, n) for n, character in enumerate(text) for letter in _letters_in(character)]
     return "".join(letter for letter, _ in kept), [position for _, position in kept]
 

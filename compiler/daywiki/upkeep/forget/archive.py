@@ -29,6 +29,7 @@ class _Folder:
 
     path: Path
     blanked: dict[str, Container[int]] = field(default_factory=dict)
+    turns: set[int] = field(default_factory=set)
     changed_lines: dict[str, int] = field(default_factory=dict)
     deleted: list[str] = field(default_factory=list)
     notes: Conversation | None = None
@@ -40,7 +41,7 @@ class _Folder:
 
 
 class ArchiveSweep:
-    """Looks when it is made, and writes in `apply`. Hold the archive's lock over both."""
+    """It looks when it is made, and writes in `apply`. Hold the archive's lock over both."""
 
     def __init__(
         self, wiki: Wiki, fingerprints: Set[str], turns: Set[str], rewording: Rewording
@@ -60,7 +61,7 @@ class ArchiveSweep:
     @property
     def emptied(self) -> set[str]:
         """The conversations that lose turns."""
-        return {folder.path.name for folder in self._folders if folder.blanked}
+        return {folder.path.name for folder in self._folders if folder.turns}
 
     def files(self) -> list[str]:
         names = [f"{path.name}/{name}" for path in self._gone for name in _files_in(path)]
@@ -99,19 +100,18 @@ class ArchiveSweep:
         folder, names = _Folder(path), _files_in(path)
         transcripts = {name: path / name for name in names if name.endswith(".jsonl.gz")}
         try:
-            blanked = forgotten_lines(transcripts, self._turns)
+            folder.blanked, folder.turns = forgotten_lines(transcripts, self._turns)
             for name, file in transcripts.items():
-                lines = self._lines(file, blanked.get(name, ()))
+                lines = self._lines(file, folder.blanked.get(name, ()))
                 if count := sum(old != new for old, new in lines):
                     folder.changed_lines[name] = count
-            folder.blanked = blanked if blanked.keys() & folder.changed_lines.keys() else {}
         except DaywikiError as error:
             self._problems.append(f"{error} It was not searched.")
         folder.deleted = [
             name
             for name in names
             if name not in (*transcripts, _NOTES)
-            and (folder.blanked or self._rewording.changes((path / name).read_bytes()))
+            and (folder.turns or self._rewording.changes((path / name).read_bytes()))
         ]
         try:
             folder.notes = self._new_notes(folder)
@@ -127,8 +127,8 @@ class ArchiveSweep:
         if not (old := self._archive.load(folder.path.name)):
             return None
         new = reworded(old, self._rewording)
-        if TRANSCRIPT in folder.blanked:
-            new = without_turns(new, folder.blanked[TRANSCRIPT])
+        if folder.turns:
+            new = without_turns(new, folder.turns)
         new.respelled = respelled_turns(new, folder.path / TRANSCRIPT)
         return new if new != old else None
 

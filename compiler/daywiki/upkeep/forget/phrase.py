@@ -25,6 +25,7 @@ _STRUCTURE = """
 aliases articles article compile connections connects concepts consulted context created daily
 details disputed draft evidence false history knowledge private publish question redacted redirect
 session sessions source sources status summary tags title true updated
+assistantclaimed conversation project toolconfirmed turn turns usersaid
 """
 """Words that daywiki reads files by."""
 

@@ -9,7 +9,7 @@ from daywiki.upkeep.forget.queue import scrub_queue
 from daywiki.upkeep.forget.rewording import Rewording
 from daywiki.wiki.ledger import LEDGER_PATH
 from daywiki.wiki.wiki import Wiki
-from daywiki.wiki.writer import LOCK_WAIT_SECONDS, ChangedMeanwhile
+from daywiki.wiki.writer import LOCK_WAIT_SECONDS, STATE_FOLDER, Change, ChangedMeanwhile
 
 
 class Forgetting(ChangeSet):
@@ -38,16 +38,18 @@ class Forgetting(ChangeSet):
 
     def commit(self) -> None:
         """First the ledger's ban, then the archive, and last the logs, which name what goes."""
-        writer, ledger = self.wiki.writer, self._ban.read(LEDGER_PATH)
-        changes = self.changes
+        writer, changes = self.wiki.writer, self.changes
         with writer.lock(LOCK_WAIT_SECONDS):
             if self._sweep and self.archive_files:
                 if any(self.wiki.read(change.path) != change.before for change in changes):
                     raise ChangedMeanwhile("The wiki was changed meanwhile. Run the command again.")
-                writer.commit(self._ban.changes)
+                state = [change for change in changes if change.path.startswith(STATE_FOLDER)]
+                writer.commit([*self._ban.changes, *state])
                 self._sweep.apply()
-                changes = [
-                    c._replace(before=ledger) if c.path == LEDGER_PATH else c for c in changes
-                ]
+                changes = [self._after_ban(change) for change in changes if change not in state]
             writer.commit(changes)
         self.wiki.refresh()
+
+    def _after_ban(self, change: Change) -> Change:
+        is_ledger = change.path == LEDGER_PATH
+        return change._replace(before=self._ban.read(LEDGER_PATH)) if is_ledger else change
