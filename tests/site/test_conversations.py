@@ -64,6 +64,13 @@ def test_a_claim_leads_to_its_passage_and_on_to_the_words_of_the_turn(story, tal
     assert list(site.faults()) == []
 
 
+def test_an_extracted_quote_is_highlighted_across_a_link(story, claude_home, build):
+    said = "We decided to keep [the limits](docs/limits.md) in one **shared** file"
+    talk = Talk().round(f"{said}.", "Fine.")
+    story.run("capture", str(talk.save(claude_home)), "--backend", "offline")
+    assert build().page(f"-/conversations/{talk.session}").one("mark").text.startswith(said)
+
+
 def test_without_the_archive_or_a_turn_marks_are_text(story, talk, build):
     story.replace("daily/2026-04-12.md", "(user said, turn 0)", "(user said,\n  turns 0, 9999)")
     mark = build().page("daily/2026-04-12").all(".word")[0]

@@ -9,7 +9,6 @@ from itertools import groupby
 from typing import NamedTuple
 
 from daywiki.capture.turns import Turn
-from daywiki.compile.checks.quotes import locate
 from daywiki.site.conversations.values import TurnPage
 from daywiki.site.spelling import counted, short_date
 from daywiki.site.urls import turn_anchor
@@ -18,7 +17,7 @@ _PAGE_CHARACTERS = 120_000
 _LONGEST_MESSAGE = 12_000
 _LONGEST_OUTPUT = 400
 _AROUND_A_QUOTE = 200
-_LONGEST_SEARCHED_LOOSELY = 50_000
+_ANY_MARKUP = r"(?:\]\([^)\s]*\)|[\W_])++"
 _TOOLS_NAMED = 4
 _MACHINERY = {"call", "result", "output", "report"}
 
@@ -101,14 +100,12 @@ def _words(turn: Turn, quotes: Sequence[str]) -> str:
 
 
 def _span_of(quote: str, text: str) -> tuple[int, int] | None:
-    """A kept quote is on one line, and may be cut."""
-    if not (words := quote.removesuffix("…").strip("`").split()):
-        return None
-    if found := re.search(r"\s+".join(map(re.escape, words)), text):
-        return found.span()
-    spelled = locate(" ".join(words), text[:_LONGEST_SEARCHED_LOOSELY]).strip("`")
-    start = text.find(spelled) if spelled else -1
-    return (start, start + len(spelled)) if start >= 0 else None
+    """A kept quote is on one line, may be cut, and may lack the Markdown of the turn."""
+    quote = quote.removesuffix("…")
+    for words, gap in ((quote.split(), r"\s+"), (re.findall(r"[^\W_]+", quote), _ANY_MARKUP)):
+        if words and (found := re.search(gap.join(map(re.escape, words)), text)):
+            return found.span()
+    return None
 
 
 def _joined(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
