@@ -146,3 +146,14 @@ def test_a_persons_bare_link_in_a_draft_stays(story):
     )
     story.compile()
     assert "- [[mine]]" in story.text(article_id)
+
+
+def test_two_projects_do_not_share_a_draft(story):
+    for day, project in (("01", "shop"), ("02", "blog"), ("03", "shop")):
+        bullet = f"The Redis cache of the {project} was tuned on day {day}."
+        story.log(
+            f"2026-04-{day}", entry("09:00", bullet, title="Redis"), f"**Project:** {project}"
+        )
+    story.run("compile", "--backend", "offline")
+    assert not any("blog" in claim for claim in story.claims("concepts/redis"))
+    assert any("blog was" in claim for claim in story.claims("concepts/redis-in-blog"))

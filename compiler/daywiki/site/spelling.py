@@ -1,7 +1,10 @@
 """Dates and counts as pages write them, whatever the machine's locale."""
 
 import datetime
+import re
 from functools import lru_cache
+
+from markupsafe import Markup, escape
 
 MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
@@ -25,3 +28,8 @@ def full_date(day: datetime.date) -> str:
 
 def counted(number: int, singular: str, plural: str = "") -> str:
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def with_code(text: str) -> Markup:
+    """Plain text, of which what stands between backticks is set as code."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))

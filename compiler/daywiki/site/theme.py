@@ -27,6 +27,7 @@ class Theme:
         self._environment.globals.update(site=options, menu=menu)
         self._environment.filters.update(
             url=url,
+            with_code=spelling.with_code,
             counted=spelling.counted,
             long_date=spelling.long_date,
             full_date=spelling.full_date,

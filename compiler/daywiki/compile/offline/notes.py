@@ -25,6 +25,7 @@ class Note:
     passages: list[Passage]
     continues: bool = False
     """In a journal: it stays with the note above unless it names a topic."""
+    project: str = ""
 
     @property
     def subject(self) -> str:
@@ -53,7 +54,8 @@ def notes_of(log: Log) -> Iterator[Note]:
     for captured in log.entries:
         entry = replace(captured, passages=list(map(unmarked, captured.passages)))
         if entry.title or entry.time or any(passage.label for passage in entry.passages):
-            yield from [Note(date, entry.title, entry.passages)] * bool(entry.passages)
+            note = Note(date, entry.title, entry.passages, project=entry.project)
+            yield from [note] * bool(entry.passages)
         else:
             for number, passage in enumerate(entry.passages):
-                yield Note(date, "", [passage], continues=number > 0)
+                yield Note(date, "", [passage], continues=number > 0, project=entry.project)

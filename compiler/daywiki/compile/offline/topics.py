@@ -8,6 +8,7 @@ from itertools import combinations
 from daywiki.compile.offline.notes import Note
 from daywiki.compile.offline.phrases import Vocabulary
 from daywiki.wiki.names import title_key
+from daywiki.wiki.text import fold
 
 MISCELLANY = "Short notes"
 
@@ -44,8 +45,16 @@ class Topics:
         previous = MISCELLANY
         for note in notes:
             own = previous if note.continues else self._own_title(note)
-            previous = self.title_of[note] = self._shared_titles.get(shared.get(note, ""), own)
-            self.notes_under[previous].append(note)
+            previous = self._shared_titles.get(shared.get(note, ""), own)
+            self._file(note, previous)
+
+    def _file(self, note: Note, title: str) -> None:
+        """A title belongs to the project that had it first: one word can mean two things."""
+        owner = next((n.project for n in self.notes_under[title][:1]), note.project)
+        if note.project and owner and fold(owner) != fold(note.project):
+            title = f"{title} in {note.project}"
+        self.title_of[note] = title
+        self.notes_under[title].append(note)
 
     def is_shared(self, title: str) -> bool:
         return title_key(title) in self._shared_titles
