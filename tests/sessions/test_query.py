@@ -52,6 +52,7 @@ def test_the_markdown_brief_keeps_text_as_text(talk, tmp_path, claude_home):
     assert "<script>" not in page
     path = talk.save(claude_home)
     assert "transcript itself" in run("brief", path, "--output", path, status=1).stderr
+    assert "lost" in run("brief", Talk().save(claude_home), "--output", path, status=1).stderr
     assert path.read_text() == talk.text()
 
 

@@ -122,6 +122,8 @@ def brief_command(session: str, form: str, output: Path | None, full: bool) -> N
     transcript = named_session(session)
     if output and output.exists() and output.samefile(transcript.path):
         raise DaywikiError(f"{output} is the transcript itself. Name another file.")
+    if output and output.exists() and ".jsonl" in output.suffixes:
+        raise DaywikiError(f"{output} may be a transcript, and would be lost. Name another file.")
     text = brief_session(transcript, "xml" if form == "xml" else "markdown", full=full)
     _warn_of_bad_lines(transcript)
     if output:

@@ -9,6 +9,7 @@ import msgspec
 
 from daywiki.cli.common import counted, json_option, named_folder, print_json, say
 from daywiki.errors import DaywikiError
+from daywiki.sessions.locate import open_session
 from daywiki.sessions.shrink.plan import ShrinkReport
 from daywiki.wiki.finding import find_wiki, is_wiki
 from daywiki.wiki.settings import PruneSettings
@@ -61,11 +62,17 @@ def compact_command(session: str, as_json: bool, **options: Any) -> None:
     """
     from daywiki.sessions.shrink.compact import compact_session
 
-    report = compact_session(session, settings=_settings(_wiki()), **options)
-    if not report.rounds_condensed and not as_json:
-        say("No round is old enough to condense. Try a lower --full-recent, or `session prune`.")
+    transcript = open_session(session, named_folder())
+    report = compact_session(transcript, settings=_settings(_wiki()), **options)
     condensed = counted(report.rounds_condensed, "round")
     _show(report, f"{condensed} condensed, {report.rounds_kept} kept", as_json)
+    if not as_json and report.rounds_kept and _saves_little(report):
+        what = "Little was saved" if report.rounds_condensed else "There was nothing to condense"
+        say(
+            f"{what}: the last {counted(report.rounds_kept, 'round')} stayed word for word. "
+            f"Give --full-recent {min(report.rounds_kept - 1, 1)}, or use `daywiki session prune`, "
+            "which also works within a round."
+        )
 
 
 @click.command("prune")
@@ -82,6 +89,13 @@ def compact_command(session: str, as_json: bool, **options: Any) -> None:
 @click.option("--clean", is_flag=True, help="Delete the old drawers that no conversation needs.")
 @_count("--drawer-days", "With --clean: the age of an old drawer. Default: 30.")
 @click.option("--force", is_flag=True, help="With --clean: delete those in use too.")
+@click.option(
+    "--delete-drawer",
+    "doomed",
+    multiple=True,
+    metavar="NAME",
+    help="Delete this drawer, even if a conversation needs it. May be repeated.",
+)
 @click.option("--live", is_flag=True, hidden=True)
 def prune_command(
     session: str | None, clean: bool, force: bool, live: bool, as_json: bool, **options: Any
@@ -94,8 +108,9 @@ def prune_command(
     """
     if live:
         return _answer_hook()
-    if bool(session) == clean:
-        raise click.UsageError("Give either a SESSION or --clean.")
+    doomed = options.pop("doomed")
+    if sum(map(bool, (session, clean, doomed))) != 1:
+        raise click.UsageError("Give one of SESSION, --clean and --delete-drawer.")
     if not clean and (force or options["drawer_days"] is not None):
         raise click.UsageError("--force and --drawer-days go with --clean.")
     wiki = _wiki()
@@ -103,11 +118,21 @@ def prune_command(
     overrides = {name: value for name, value in given.items() if value is not None}
     settings = msgspec.structs.replace(_settings(wiki), **overrides)
     if not session:
-        return _clean(settings, force, options["dry_run"], as_json)
+        return _clean(settings, doomed, force, options["dry_run"], as_json)
     from daywiki.sessions.shrink.prune import prune_session
 
     report = prune_session(session, settings=settings, wiki=wiki, say=say, **options)
-    return _show(report, f"{counted(report.results_moved, 'result')} moved", as_json)
+    _show(report, f"{counted(report.results_moved, 'result')} moved", as_json)
+    if not as_json and _saves_little(report):
+        say(
+            "Little was saved: most of it is messages, calls, and short or recent results. "
+            "`daywiki session compact` also cuts the calls and results of earlier rounds."
+        )
+    return None
+
+
+def _saves_little(report: ShrinkReport) -> bool:
+    return report.context_after > 0.9 * report.context_before
 
 
 def _wiki() -> Wiki | None:
@@ -143,10 +168,15 @@ def _change(before: int, after: int) -> str:
     return f"{before / 1000:,.1f} kB to {after / 1000:,.1f} kB ({after / max(1, before):.0%})"
 
 
-def _clean(settings: PruneSettings, force: bool, dry_run: bool, as_json: bool) -> None:
-    from daywiki.sessions.shrink.cleaning import clean_drawers
+def _clean(
+    settings: PruneSettings, names: tuple[str, ...], force: bool, dry_run: bool, as_json: bool
+) -> None:
+    from daywiki.sessions.shrink.cleaning import clean_drawers, delete_drawers
 
-    report = clean_drawers(settings, force=force, dry_run=dry_run)
+    if names:
+        report = delete_drawers(names, settings, dry_run=dry_run)
+    else:
+        report = clean_drawers(settings, force=force, dry_run=dry_run)
     if as_json:
         return print_json(report)
     drawers = f"{counted(len(report.deleted), 'drawer')}, {report.bytes_freed / 1e6:,.1f} MB"

@@ -11,7 +11,7 @@ from msgspec import Raw, Struct
 
 from daywiki.sessions.figures import Access
 from daywiki.transcripts.events import Event
-from daywiki.transcripts.lines import decode_line
+from daywiki.transcripts.lines import decode_raw
 
 T = TypeVar("T")
 
@@ -72,7 +72,7 @@ _ANYTHING: msgspec.json.Decoder[Any] = msgspec.json.Decoder()
 def decoded(value: Raw, decoder: msgspec.json.Decoder[T]) -> T | None:
     """None for another shape: a model may call a tool with anything."""
     try:
-        return decode_line(bytes(value), decoder)
+        return decode_raw(value, decoder)
     except ValueError:
         return None
 

@@ -20,16 +20,17 @@ class Branches:
     def __contains__(self, uuid: str) -> bool:
         return uuid in self._nodes
 
-    def add(self, ix: int, uuid: str, record: Record) -> None:
-        """A second record of one name is a copy, and changes nothing."""
+    def add(self, ix: int, uuid: str, record: Record) -> bool:
+        """False for a second record of one name: it is a copy, and changes nothing."""
         if uuid in self._nodes:
-            return
+            return False
         parent = record.parent_uuid
         if record.subtype == "compact_boundary":
             logical = record.logical_parent_uuid
             parent = logical if logical in self._nodes else self._latest
         self._nodes[uuid] = (ix, parent)
         self._latest = uuid
+        return True
 
     def add_prompt(self, uuid: str) -> None:
         if parent := self._nodes[uuid][1]:

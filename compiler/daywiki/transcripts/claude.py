@@ -16,7 +16,7 @@ from daywiki.transcripts.claude_records import (
     text_of,
 )
 from daywiki.transcripts.events import CHANGED_OUTSIDE, SPILLED, Event, Facts, Kind, Usage
-from daywiki.transcripts.lines import decode_line, decode_lines
+from daywiki.transcripts.lines import decode_lines, decode_raw
 from daywiki.transcripts.queued import PromptQueue
 from daywiki.transcripts.user_text import classify
 from daywiki.wiki.text import digest
@@ -48,7 +48,11 @@ class ClaudeReader:
         for ix, _, record in decode_lines(path, RECORDS, self._facts, clean_raw=not self._skim):
             if events := self.events_of(ix, record):
                 yield from events
-        yield from self._queue.release()
+        yield from self.held_back()
+
+    def held_back(self) -> list[Event]:
+        """The interjections that were waiting for a later record."""
+        return self._queue.release()
 
     def rewound(self) -> set[int]:
         return self._branches.rewound()
@@ -57,7 +61,7 @@ class ClaudeReader:
         return self._branches.restarts()
 
     def events_of(self, ix: int, record: Record) -> list[Event]:
-        """Give it every record in order. An interjection may come with a later record."""
+        """Give it every record in order. An interjection may come later, or be `held_back`."""
         if record.uuid and not self._skim:
             self._branches.add(ix, record.uuid, record)
         facts = self._facts
@@ -78,7 +82,7 @@ class ClaudeReader:
         agent = record.agent_id or _UNNAMED_AGENT if record.is_sidechain else ""
         if not self._queue.removed and not record.permission_mode:
             return self._message(ix, record, agent)
-        events = self._queue.release()
+        events = self.held_back()
         if record.permission_mode:
             events += self._new_mode(ix, record)
         return events + self._message(ix, record, agent)
@@ -100,7 +104,7 @@ class ClaudeReader:
 
     def _nested(self, ix: int, progress: Progress) -> list[Event]:
         try:
-            inner = decode_line(bytes(progress.message), RECORDS, clean_raw=False)
+            inner = decode_raw(progress.message, RECORDS)
         except ValueError:
             self._facts.unknown["agent_progress"] += 1
             return []

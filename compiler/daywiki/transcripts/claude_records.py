@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from daywiki.transcripts.events import NO_JSON
-from daywiki.transcripts.lines import decode_line
+from daywiki.transcripts.lines import decode_raw
 
 
 class Block(Struct, gc=False):
@@ -103,7 +103,7 @@ def blocks_of(content: str | list[Block] | None) -> list[Block]:
 def decode_blocks(content: Raw) -> list[Block]:
     """Content of a shape that is not known stays JSON text."""
     try:
-        return blocks_of(decode_line(bytes(content), _CONTENTS, clean_raw=False))
+        return blocks_of(decode_raw(content, _CONTENTS))
     except ValueError:
         return [Block("text", bytes(content).decode(errors="replace"))]
 

@@ -59,6 +59,14 @@ def decode_line(line: bytes, decoder: msgspec.json.Decoder[T], clean_raw: bool =
             raise ValueError("nested too deeply") from error
 
 
+def decode_raw(value: msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T:
+    """Like `decode_line`, for a field that was left undecoded."""
+    try:
+        return decoder.decode(value)
+    except (ValueError, RecursionError):
+        return decode_line(bytes(value), decoder)
+
+
 def decode_lines(
     path: Path, decoder: msgspec.json.Decoder[T], facts: Facts, *, clean_raw: bool = True
 ) -> Iterator[tuple[int, bytes, T]]:

@@ -17,7 +17,7 @@ from tests.sessions.shrink.checks import (
     run,
     shrink,
 )
-from tests.sessions.shrink.work import chat, output, read, shell, working_day
+from tests.sessions.shrink.work import PICTURE, chat, output, read, shell, working_day
 from tests.talk import Rollout, Talk
 
 BOTH = pytest.mark.parametrize("command", [("compact", "--full-recent", 1), ("prune",)])
@@ -45,7 +45,7 @@ def test_older_rounds_become_one_message_and_the_last_stays(claude_home):
     assert page.findall("round/assistant")[1].text == "The orders table has no index. " * 40
     assert len(page.findall("round/call")) == 6
     failure = page.find("round/error")
-    assert int(failure.get("cut")) == len(output("failure").encode()) and len(failure.text) <= 100
+    assert int(failure.get("cut")) == len(output("failure")) and len(failure.text) <= 100
     assert fetch(digest_of(report), failure.get("ix")) == output("failure")
     assert tools_in(report) == ["TaskCreate", "Read"]
     assert output("server.log") in results(report["output"]).values()
@@ -186,13 +186,67 @@ def test_private_text_can_still_be_redacted(claude_home):
     assert "and goodbye" in redact(digest) and "Noted." in redact(digest)
 
 
+def test_the_digest_tells_whose_result_is_whose_and_keeps_a_last_interjection(claude_home):
+    talk = Talk()
+    talk.user("Both")
+    slow, quick = (talk.call("Bash", {"command": name}, message_id="m") for name in "ab")
+    talk.result(quick, "\x1b[1mquick")
+    talk.result(slow, "slow")
+    talk.queue("enqueue", "Mind the replicas")
+    talk.queue("remove")
+    report = shrink("compact", talk.save(claude_home), "--full-recent", 0)
+
+    page = ElementTree.fromstring(digest_of(report))
+    assert {each.get("of"): each.text for each in page.iter("result")} == {
+        "1": "slow",
+        "2": "␛[1mquick",
+    }
+    assert [each.text for each in page.iter("user")] == ["Both", "Mind the replicas"]
+
+
+def test_it_says_what_to_use_when_there_is_nothing_to_condense(claude_home):
+    source = Talk().round("One", "Round.").save(claude_home)
+    said = run("session", "compact", source, "--full-recent", 1).stderr
+    assert "nothing to condense" in said and "--full-recent 0" in said and "session prune" in said
+    assert not run("session", "compact", working_day().save(claude_home), "--full-recent", 1).stderr
+
+
+@BOTH
+def test_what_only_the_archive_has_can_be_resumed(story, claude_home, command):
+    talk = chat(working_day())
+    talk.user([PICTURE | {"source": PICTURE["source"] | {"data": "AAAA" * 600}}])
+    talk.round("Seen it?", "Yes.")
+    source = talk.save(claude_home)
+    story.run("capture", str(source), "--backend", "offline")
+    source.unlink()
+
+    report = story.json("session", command[0], talk.session[:8])
+    assert_resumable(report)
+    text = Path(report["output"]).read_text("utf-8")
+    assert '"[image]"' in text and '"data":""' not in text
+
+
+@BOTH
+def test_bad_bytes_and_messages_of_a_new_shape_do_not_spoil_the_result(claude_home, command):
+    talk = Talk().round("Look at BAD", "BAD it is.")
+    shell(talk, "cat BAD", output("BAD"))
+    talk.user({"shape": "new"})
+    source = chat(talk).round("BAD again", "Yes.").save(claude_home)
+    source.write_bytes(source.read_bytes().replace(b"BAD", b"\xe9"))
+    report = shrink(*command, source)
+
+    assert_resumable(report)
+    assert report["bad_lines"] == 1 and report["results_moved"] + report["rounds_condensed"]
+    assert "cat \ufffd" in Path(report["output"]).read_text("utf-8")
+
+
 def test_the_limits_decide_what_is_cut(claude_home):
     talk = Talk()
     talk.user("Count")
     shell(talk, "é" * 11, "</result>0")
     flags = ("--full-recent", 0, "--max-field-bytes", 10, "--preview-chars", 3)
     page = ElementTree.fromstring(digest_of(shrink("compact", talk.save(claude_home), *flags)))
-    assert (page.find(".//arg").text, page.find(".//arg").get("cut")) == ("ééé", "22")
+    assert (page.find(".//arg").text, page.find(".//arg").get("cut")) == ("ééé", "11")
     assert page.find(".//result").text == "</result>0"
 
 
@@ -209,6 +263,7 @@ def test_a_dry_run_gives_the_figures_and_writes_nothing(claude_home, command):
 def test_only_an_unused_result_of_ours_is_replaced(claude_home, tmp_path, command):
     source, target = working_day().save(claude_home), tmp_path / "new é/small.jsonl"
     assert "is the source" in run("session", *command, source, "--output", source, status=1).output
+    assert ".jsonl" in run("session", *command, source, "--output", "a.gz", status=1).output
     shrink(*command, source, "--output", target)
     assert f"--resume '{target}'" in run("session", *command, source, "--output", target).output
     with target.open("a") as file:

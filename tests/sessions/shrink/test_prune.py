@@ -2,6 +2,7 @@ import os
 import time
 from pathlib import Path
 
+from daywiki.sessions.shrink.holding import drawers_holding
 from tests.sessions.shrink.checks import LABEL, blocks, records, results, run, shrink
 from tests.sessions.shrink.work import chat, output, read, shell, working_day
 from tests.talk import Talk
@@ -71,6 +72,31 @@ def test_a_mention_keeps_a_result_until_it_is_old_or_stale(claude_home):
     talk.assistant("See named.py, peeked.py, edited.py, unedited.py and reread.py.")
     talk.round("What of `QUEUE_FULL` and OLD_ERROR?", "Let me think.")
     assert moved(shrink("prune", chat(talk, 2).save(claude_home))) == going
+
+
+def test_an_old_result_stays_for_the_person_but_not_for_a_summing_up(claude_home):
+    talk = begun()
+    read(talk, "asked.py")
+    summed_up = read(talk, "listed.py")
+    chat(talk, 60).round("What was in asked.py?", "I read asked.py and listed.py.")
+    assert moved(shrink("prune", talk.save(claude_home))) == {summed_up}
+
+
+def test_the_drawers_that_hold_something_are_found_and_deleted_by_name(claude_home):
+    talk = working_day()
+    talk.round("My landlord is\nZoë Quill", "Noted.")
+    first = shrink("prune", talk.save(claude_home))
+    twice = shrink("compact", first["output"])
+    other = shrink("prune", working_day().save(claude_home))
+    both = sorted(Path(report["drawer"]) for report in (first, twice))
+
+    assert drawers_holding(conversation=talk.session[:8]) == both
+    assert drawers_holding(phrase="is zoe quill") == both
+    assert drawers_holding(phrase="the plumber") == drawers_holding() == []
+    deleting = ("prune", "--delete-drawer", both[0].name, "--delete-drawer")
+    assert "no drawer" in run("session", *deleting, claude_home / "projects", status=1).output
+    assert shrink(*deleting, both[1])["deleted"] == list(map(str, both))
+    assert list(both[0].parent.iterdir()) == [Path(other["drawer"])]
 
 
 def test_the_wiki_sets_the_thresholds_and_the_place_of_drawers(story, claude_home):

@@ -8,6 +8,7 @@ from itertools import pairwise
 from msgspec import structs
 
 from daywiki.errors import DaywikiError
+from daywiki.sessions.locate import Session, open_session
 from daywiki.sessions.shrink.destination import destination_of
 from daywiki.sessions.shrink.digest import Digest, Limits
 from daywiki.sessions.shrink.drawer import Drawer
@@ -15,14 +16,13 @@ from daywiki.sessions.shrink.outline import Outline, read_outline
 from daywiki.sessions.shrink.plan import Plan, ShrinkReport, carry_out
 from daywiki.sessions.shrink.preserve import Preserve
 from daywiki.sessions.shrink.rows import BOUNDARY, Row
-from daywiki.transcripts.finding import find_transcript
 from daywiki.wiki.settings import PruneSettings
 
 _LIST_CHANGES = ("TaskCreate", "TaskUpdate")
 
 
 def compact_session(
-    session: str | os.PathLike[str],
+    session: Session,
     *,
     full_recent: int = 10,
     max_field_bytes: int = 500,
@@ -36,7 +36,7 @@ def compact_session(
     if min(full_recent, max_field_bytes, preview_chars) < 0:
         raise DaywikiError("full_recent, max_field_bytes and preview_chars cannot be negative.")
     patterns = Preserve(preserve)
-    outline = read_outline(find_transcript(session), patterns)
+    outline = read_outline(open_session(session), patterns)
     destination = destination_of(outline, output)
     drawer = Drawer(settings or PruneSettings())
     rounds = _rounds([row for row in outline.context if row.type != BOUNDARY])
@@ -78,7 +78,7 @@ def _rounds(rows: list[Row]) -> list[list[Row]]:
 def _passed(outline: Outline, older: list[Row], recent: list[Row], patterns: Preserve) -> list[Row]:
     """The older records that stay as they are. A call and its result go together."""
     tools = outline.tools
-    wanted = {call_id for row in older for call_id in row.calls if tools[call_id][:4] == "Task"}
+    wanted = {i for row in older for i in row.calls if tools[i].startswith("Task")}
     wanted.update([call_id for call_id, tool in tools.items() if tool == "TodoWrite"][-1:])
     wanted.update(
         call_id

@@ -1,6 +1,7 @@
 """Copies records into a new conversation, as one chain with ids of its own."""
 
 import datetime
+import re
 import uuid
 from collections.abc import Callable, Iterator, Mapping
 from itertools import count
@@ -10,7 +11,7 @@ import msgspec
 from msgspec import Raw
 
 from daywiki.sessions.shrink.rows import BOUNDARY, MISSING, Row
-from daywiki.transcripts.lines import decode_line
+from daywiki.transcripts.lines import decode_line, decode_raw
 
 Fields = dict[str, Any]
 """A JSON object whose values stay undecoded unless they are replaced."""
@@ -20,6 +21,7 @@ NO_RESULT = "[No result was recorded: the call was interrupted or was still runn
 _FIELDS = msgspec.json.Decoder(dict[str, Raw])
 _BLOCKS = msgspec.json.Decoder(list[dict[str, Raw]])
 _TEXT: msgspec.json.Decoder[Any] = msgspec.json.Decoder(str | None)
+_NO_ID = Raw(b'""')
 _PLACE = ("timestamp", "cwd", "version", "gitBranch", "userType", "entrypoint")
 # The client would take the old figures for the size of the context, and cost tools would
 # count them twice.
@@ -28,6 +30,11 @@ _NO_USAGE = Raw(
     b'"cache_creation_input_tokens":0,"cache_read_input_tokens":0}'
 )
 _LARGEST_DETAIL_BYTES = 1000
+# They name records and requests of the source, and the client resumes without them.
+_LEFT_OUT = ("requestId", "promptId", "sourceToolAssistantUUID", "thinkingMetadata")
+# The archive keeps no pictures, and the API refuses an empty one.
+_EMPTY_PICTURE = re.compile(rb'\{"type":"(image|document)","source":\{[^{}]*"data":""[^{}]*\}\}')
+_NO_PICTURE = rb'{"type":"text","text":"[\1]"}'
 
 
 class Copier:
@@ -41,24 +48,29 @@ class Copier:
         write: Callable[[bytes], object],
         *,
         is_subagent: bool,
+        is_archived: bool,
         labels: Mapping[tuple[int, str], str],
     ) -> None:
         self.size = 0
         self._session_id, self._write, self._is_subagent = session_id, write, is_subagent
-        self._labels = labels
+        self._labels, self._is_archived = labels, is_archived
+        self._labelled = {ix for ix, _ in labels}
         self._names = _uuids()
         self._last: str | None = None
-        self._renamed: dict[str, str] = {}
 
     def copy(self, row: Row, line: bytes) -> None:
         if row.type == MISSING:
             result = {"type": "tool_result", "tool_use_id": row.results[0], "content": NO_RESULT}
             return self.say([result | {"is_error": True}], line, isMeta=True)
-        record: Fields = decode_line(line, _FIELDS)
+        record: Fields = decode_line(line, _FIELDS, clean_raw=False)
         if not row.uuid and row.type not in ("user", "assistant"):
             return self.add(record)
-        if row.type == "assistant" or row.results or row.is_partial:
-            self._revise(row, record)
+        for name in _LEFT_OUT:
+            record.pop(name, None)
+        if row.type == "assistant":
+            self._revise_reply(row, record)
+        elif row.results:
+            self._revise_results(row, record)
         elif row.type == BOUNDARY:
             self._restart(record)
         if self._is_subagent:
@@ -66,8 +78,7 @@ class Copier:
             record |= {"isMeta": True} if row.opener else {}  # no person typed its task
         if row.uuid and "copyOf" not in record:
             record["copyOf"] = row.uuid
-        self._renamed[row.uuid] = self._chain(record)
-        return None
+        return self._chain(record)
 
     def say(self, content: object, beside: bytes, **flags: bool) -> None:
         """A user message of our own, with the time and place of the record `beside`."""
@@ -83,16 +94,19 @@ class Copier:
         """A record outside the chain."""
         record["sessionId"] = self._session_id
         line = msgspec.json.encode(record)
+        if not line.isascii():  # undecoded values may hold bad bytes
+            line = line.decode(errors="replace").encode()
+        if self._is_archived:
+            line = _EMPTY_PICTURE.sub(_NO_PICTURE, line)
         self.size += len(line) + 1
         self._write(line)
         self._write(b"\n")
 
-    def _chain(self, record: Fields) -> str:
+    def _chain(self, record: Fields) -> None:
         record["parentUuid"] = self._last
         record["isSidechain"] = False
-        self._last = name = record["uuid"] = next(self._names)
+        self._last = record["uuid"] = next(self._names)
         self.add(record)
-        return name
 
     def _restart(self, record: Fields) -> None:
         record["logicalParentUuid"], self._last = self._last, None
@@ -101,25 +115,19 @@ class Copier:
             for name in ("preservedMessages", "preservedSegment"):  # they now follow it
                 metadata.pop(name, None)
 
-    def _revise(self, row: Row, record: Fields) -> None:
-        if row.type == "assistant":
-            record.pop("requestId", None)
-            self._revise_message(row, record, has_new_blocks=row.is_partial)["usage"] = _NO_USAGE
-            return
-        is_labelled = any((row.ix, call_id) in self._labels for call_id in row.results)
+    def _revise_reply(self, row: Row, record: Fields) -> None:
+        message: Fields = _FIELDS.decode(record.get("message", b"{}"))
+        record["message"], message["usage"] = message, _NO_USAGE
+        if row.is_partial:
+            message["content"] = self._blocks(row, message["content"])
+
+    def _revise_results(self, row: Row, record: Fields) -> None:
+        is_labelled = row.ix in self._labelled
         if is_labelled or row.is_partial:
-            self._revise_message(row, record, has_new_blocks=True)
+            message: Fields = _FIELDS.decode(record["message"])
+            record["message"] = message | {"content": self._blocks(row, message["content"])}
         if is_labelled or len(record.get("toolUseResult", b"")) > _LARGEST_DETAIL_BYTES:
             record.pop("toolUseResult", None)
-        if asker := record.pop("sourceToolAssistantUUID", None):
-            record["sourceToolAssistantUUID"] = self._renamed.get(_TEXT.decode(asker), asker)
-
-    def _revise_message(self, row: Row, record: Fields, *, has_new_blocks: bool) -> Fields:
-        message: Fields = _FIELDS.decode(record["message"])
-        record["message"] = message
-        if has_new_blocks:
-            message["content"] = self._blocks(row, message["content"])
-        return message
 
     def _blocks(self, row: Row, content: Raw) -> list[Fields]:
         blocks: list[Fields] = []
@@ -128,7 +136,7 @@ class Copier:
             if kind not in ("tool_use", "tool_result"):
                 blocks += [block] * row.has_text
                 continue
-            call_id = _TEXT.decode(block.get("id" if row.calls else "tool_use_id", b'""'))
+            call_id = decode_raw(block.get("id" if row.calls else "tool_use_id", _NO_ID), _TEXT)
             if call_id in row.calls + row.results:
                 label = self._labels.get((row.ix, call_id))
                 blocks.append({**block, "content": label} if label else block)

@@ -12,11 +12,10 @@ from typing import NamedTuple
 
 from daywiki.errors import DaywikiError
 from daywiki.sessions.shrink.outline import Outline
-from daywiki.transcripts.finding import claude_home
+from daywiki.transcripts.finding import UUID, claude_home
 from daywiki.transcripts.lines import read_lines
 
 DRAWER_FIELD = "daywikiDrawer"
-_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 class Destination(NamedTuple):
@@ -31,9 +30,11 @@ def destination_of(outline: Outline, output: str | os.PathLike[str] | None) -> D
     path = Path(output).expanduser().absolute()
     if path.exists() and path.samefile(outline.path):
         raise DaywikiError(f"{path} is the source, which is never changed. Name another file.")
+    if path.suffix in (".gz", ".zst"):
+        raise DaywikiError(f"Claude Code cannot resume {path}. Name a file that ends in .jsonl.")
     if path.exists() and not _is_replaceable(path):
         raise DaywikiError(f"{path} exists, and replacing it would lose it. Name another file.")
-    return Destination(path, path.stem if _UUID.fullmatch(path.stem) else session_id)
+    return Destination(path, path.stem if UUID.fullmatch(path.stem) else session_id)
 
 
 def _project_folder(outline: Outline) -> Path:

@@ -1,11 +1,12 @@
 """The folder of one run, which holds all that the run took out of a conversation."""
 
 import datetime
+import os
 import re
 import shlex
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,15 +14,16 @@ import msgspec
 from xopen import xopen
 
 from daywiki.errors import DaywikiError
-from daywiki.transcripts.finding import Subagents, claude_home, id_in
+from daywiki.transcripts.finding import Subagents, claude_home, folder_of, id_in
+from daywiki.transcripts.lines import read_lines
 from daywiki.wiki.settings import PruneSettings
 
-NAME = re.compile(r"dw-\d{8}-[0-9a-f]{8}")
-NOTE_FILE = "drawer.json"
+_NAME = re.compile(rb"dw-\d{8}-[0-9a-f]{8}")
+_NOTE_FILE = "drawer.json"
 _BUFFER_BYTES = 4 << 20
 
 
-class Note(msgspec.Struct):
+class _Note(msgspec.Struct):
     transcript: str
     """The one that depends on the drawer."""
     version: int = 1
@@ -30,6 +32,32 @@ class Note(msgspec.Struct):
 def drawers_folder(settings: PruneSettings) -> Path:
     """Not in `projects/`, which the client sweeps, nor in a working tree, which git cleans."""
     return (claude_home() / Path(settings.drawers or "daywiki-drawers").expanduser()).absolute()
+
+
+def all_drawers(settings: PruneSettings) -> dict[str, Path]:
+    """By name. Other folders may lie among them, and are none."""
+    folders = (note.parent for note in drawers_folder(settings).glob(f"*/{_NOTE_FILE}"))
+    return {path.name: path for path in folders if _NAME.fullmatch(os.fsencode(path.name))}
+
+
+def transcript_of(drawer: Path) -> Path:
+    try:
+        return Path(msgspec.json.decode((drawer / _NOTE_FILE).read_bytes(), type=_Note).transcript)
+    except ValueError as error:
+        raise DaywikiError(
+            f"{drawer / _NOTE_FILE} is damaged: {error}. Delete it to keep that drawer for good."
+        ) from error
+
+
+def copies_in(drawer: Path) -> list[Path]:
+    """The copy of the source, which the drawer of a live conversation lacks."""
+    return list(drawer.glob("*.jsonl.gz"))
+
+
+def named_in(transcripts: Iterable[Path]) -> set[str]:
+    """The drawers that they point to."""
+    lines = (line for path in transcripts for line in read_lines(path))
+    return {name.decode() for line in lines for name in _NAME.findall(line)}
 
 
 class Drawer:
@@ -52,7 +80,7 @@ class Drawer:
             ) from error
         try:
             self.put(".gitignore", b"*\n")
-            self.put(NOTE_FILE, msgspec.json.encode(Note(transcript)))
+            self.put(_NOTE_FILE, msgspec.json.encode(_Note(transcript)))
             self.describe(f"What daywiki took out of the conversation `{transcript}`.\n")
             yield
             self.put("INDEX.md", "\n".join([*self._index, ""]).encode(errors="replace"))
@@ -61,7 +89,12 @@ class Drawer:
             raise
 
     def put(self, name: str, data: bytes) -> None:
-        (self.folder / name).write_bytes(data)
+        with open(self.path_of(name), "wb") as file:  # noqa: PTH123
+            file.write(data)
+
+    def path_of(self, name: str) -> str:
+        """As text, since making a `Path` takes about as long as writing a result."""
+        return f"{self.folder}{os.sep}{name}"
 
     def describe(self, *lines: str) -> None:
         self._index += lines
@@ -87,7 +120,7 @@ class Drawer:
             f"`{self.copy_of(source).name}` is the whole of `{source.absolute()}`, byte for byte.",
             f"For any line of it, run `{self.show_command(source)}`.\n",
         ]
-        own, kept = source.absolute().parent / id_in(source), self.folder / id_in(source)
+        own, kept = folder_of(source.absolute()), self.folder / id_in(source)
         for name in ("subagents", "tool-results"):
             if (own / name).is_dir():
                 copy_files(own / name, kept / name)

@@ -7,6 +7,7 @@ from msgspec import Raw, Struct
 
 from daywiki.sessions.shrink.preserve import Preserve
 from daywiki.transcripts.events import NO_JSON
+from daywiki.transcripts.lines import decode_raw
 from daywiki.wiki.settings import PruneSettings
 
 # Their results are the task list, instructions, or a person's own words.
@@ -60,8 +61,8 @@ class Call(Struct, gc=False):
 
     def arguments(self) -> Arguments:
         try:
-            return _ARGUMENTS.decode(self.input)
-        except msgspec.ValidationError:
+            return decode_raw(self.input, _ARGUMENTS)
+        except ValueError:
             return Arguments()
 
 
@@ -81,7 +82,10 @@ class Result(Struct, gc=False):
 
     @property
     def size(self) -> int:
-        return len(self.text) + sum(len(picture.data) for picture in self.pictures)
+        size = len(self.text)
+        for picture in self.pictures:
+            size += len(picture.data)
+        return size
 
 
 class Piece(Struct, gc=False):

@@ -83,7 +83,7 @@ class Jev:
 
     def _question(self, candidate: Candidate) -> _Question:
         call, result = candidate.call, candidate.result
-        about = call.arguments().subject or bytes(call.input).decode()
+        about = call.arguments().subject or bytes(call.input).decode(errors="replace")
         lines = (
             _QUESTION,
             f"Call, {candidate.age} messages ago: {call.tool} {self._start(about, _CALL_CHARS)}",

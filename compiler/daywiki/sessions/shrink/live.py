@@ -17,6 +17,7 @@ from daywiki.sessions.shrink.pieces import Pieces
 from daywiki.sessions.shrink.preserve import Preserve
 from daywiki.transcripts.events import NO_JSON
 from daywiki.transcripts.finding import find_transcript
+from daywiki.transcripts.reader import Transcript
 from daywiki.wiki.finding import own_wiki
 from daywiki.wiki.settings import PruneSettings, read_settings
 
@@ -104,7 +105,7 @@ def _plain_results(transcript: str) -> tuple[set[str], set[str]]:
     if not transcript:
         return set(), set()
     pieces = Pieces()
-    outline = read_outline(Path(transcript), Preserve(), pieces.see)
+    outline = read_outline(Transcript(transcript), Preserve(), pieces.see)
     results = (result for piece in pieces.of(outline.context) for result in piece.results)
     plain = {result.call_id for result in results if result.is_movable and not result.pictures}
     latest: tuple[str, ...] = ()

@@ -37,7 +37,7 @@ def moves_of(candidates: list[Candidate], drawer: Drawer) -> list[Move]:
         beside = f", with {', '.join(files[1:])} beside it" * bool(result.pictures)
         label = (
             f"{_LABEL_START} ({len(result.text)} characters{beside}) "
-            f"to {drawer.folder / files[0]} - read it there if you need it.]"
+            f"to {drawer.path_of(files[0])} - read it there if you need it.]"
         )
         if len(label) < result.size and not result.text.startswith(_LABEL_START):
             moves.append(Move(result, call, files, label))

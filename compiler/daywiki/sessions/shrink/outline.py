@@ -13,7 +13,7 @@ from daywiki.sessions.shrink.rows import BOUNDARY, Row, row_of
 from daywiki.transcripts.branches import Branches
 from daywiki.transcripts.claude_records import RECORDS, Record, blocks_of, text_of
 from daywiki.transcripts.events import Facts
-from daywiki.transcripts.lines import decode_lines
+from daywiki.transcripts.lines import decode_lines, decode_raw
 from daywiki.transcripts.reader import Opening, Transcript
 from daywiki.transcripts.user_text import classify
 
@@ -51,11 +51,14 @@ class _Compaction(Struct, rename="camel"):
     preserved_segment: _Kept | None = None
 
 
+_COMPACTION = msgspec.json.Decoder(_Compaction)
+
+
 def read_outline(
-    path: Path, preserve: Preserve, see: Callable[[int, Record], None] | None = None
+    transcript: Transcript, preserve: Preserve, see: Callable[[int, Record], None] | None = None
 ) -> Outline:
     """`see` is given each message with its index."""
-    opening = Transcript(path).opening
+    path, opening = transcript.path, transcript.opening
     if opening.client == "codex":
         raise DaywikiError(
             f"{path} is a Codex rollout, and daywiki writes only transcripts that Claude Code "
@@ -63,7 +66,7 @@ def read_outline(
         )
     reader = _Reader(opening, preserve)
     size = 0
-    for ix, line, record in decode_lines(path, RECORDS, reader.facts):
+    for ix, line, record in decode_lines(path, RECORDS, reader.facts, clean_raw=False):
         size += len(line)
         if reader.add(ix, record) and see and record.message:
             see(ix, record)
@@ -90,21 +93,21 @@ class _Reader:
 
     def add(self, ix: int, record: Record) -> bool:
         """Whether the record belongs to the conversation."""
-        if record.uuid:
-            if record.uuid in self._branches:
-                return False
-            self._branches.add(ix, record.uuid, record)
-        is_status = record.type == "system" and record.subtype in _STATUS_LINES
-        is_needed = record.type in _CONVERSATION and not is_status
-        if not is_needed and not self._preserve.has_type(record.type):
-            if record.type != "progress":
+        if record.uuid and not self._branches.add(ix, record.uuid, record):
+            return False
+        kind = record.type
+        is_bookkeeping = kind not in _CONVERSATION or (
+            kind == "system" and record.subtype in _STATUS_LINES
+        )
+        if is_bookkeeping and not self._preserve.has_type(kind):
+            if kind != "progress":
                 self._note(ix, record)
             return False
         if record.is_sidechain and not self._is_subagent:
             return False
         row = row_of(ix, record, self.tools)
         self._rows.append(row)
-        if record.cwd:
+        if record.cwd and record.cwd not in self.facts.folders:
             self.facts.see_folder(record.cwd)
         if row.opener:
             self._opened(row, record)
@@ -137,8 +140,8 @@ class _Reader:
 
 def _kept_by(boundary: Record) -> _Kept | None:
     try:
-        compaction = msgspec.json.decode(boundary.compact_metadata, type=_Compaction)
-    except msgspec.ValidationError:
+        compaction = decode_raw(boundary.compact_metadata, _COMPACTION)
+    except ValueError:
         return None
     return compaction.preserved_messages or compaction.preserved_segment
 

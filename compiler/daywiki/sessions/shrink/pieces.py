@@ -9,6 +9,7 @@ from msgspec import Struct
 from daywiki.sessions.shrink.history import Call, Picture, Piece, Result
 from daywiki.sessions.shrink.rows import Row
 from daywiki.transcripts.claude_records import Block, Record, blocks_of
+from daywiki.transcripts.lines import decode_raw
 from daywiki.transcripts.user_text import classify
 
 
@@ -33,13 +34,14 @@ class Pieces:
     def see(self, ix: int, record: Record) -> None:
         assert record.message
         piece = self._by_line[ix] = Piece(record.type, "", [], [])
-        is_said = not record.is_meta and not record.is_compact_summary
         for block in blocks_of(record.message.content):
             if block.type == "tool_use":
                 piece.calls.append(Call(block.id, block.name, block.input.copy()))
             elif block.type == "tool_result":
                 piece.results.append(self._result(ix, block))
-            elif block.text and is_said:
+            elif block.text and record.type == "assistant":
+                piece.text += f"{block.text}\n"
+            elif block.text and not record.is_meta and not record.is_compact_summary:
                 kind, words = classify(block.text)
                 piece.text += f"{words}\n" * (kind in ("prompt", "command"))
 
@@ -57,7 +59,8 @@ class Pieces:
         """Only text and pictures can be moved: other blocks, such as a tool's schema, act."""
         call_id, is_error = block.tool_use_id, bool(block.is_error)
         try:
-            return Result(call_id, ix, *_taken_apart(_CONTENT.decode(block.content)), is_error)
+            content = decode_raw(block.content, _CONTENT)
+            return Result(call_id, ix, *_taken_apart(content), is_error)
         except ValueError:
             return Result(call_id, ix, "", (), is_error, is_movable=False)
 

@@ -12,7 +12,7 @@ from daywiki.sessions.shrink.drawer import Drawer, copy_files
 from daywiki.sessions.shrink.moving import Move, store
 from daywiki.sessions.shrink.outline import Outline
 from daywiki.sessions.shrink.rows import MISSING, Row, with_lines
-from daywiki.transcripts.finding import claude_home, id_in
+from daywiki.transcripts.finding import ARCHIVED, claude_home, id_in
 from daywiki.wiki.text import shorten, visible_line
 
 
@@ -72,7 +72,7 @@ def carry_out(plan: Plan, *, dry_run: bool) -> ShrinkReport:
         context_before=sum(row.size for row in outline.context),
         context_after=plan.context_bytes + digest_size,
         unanswered_calls=sum(row.type == MISSING for row in plan.rows),
-        bad_lines=outline.facts.bad_lines + outline.facts.torn,
+        bad_lines=outline.facts.unread,
     )
 
 
@@ -83,6 +83,7 @@ def _write(plan: Plan, write: Callable[[bytes], object]) -> tuple[int, int]:
         plan.destination.session_id,
         write,
         is_subagent=outline.opening.is_subagent,
+        is_archived=outline.path.name == ARCHIVED,
         labels={(move.result.place, move.result.call_id): move.label for move in plan.moves},
     )
     first = [row for row in outline.context if row.type in ("user", "assistant")][:1]

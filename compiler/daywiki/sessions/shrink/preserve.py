@@ -1,29 +1,24 @@
 """The patterns of `--preserve`."""
 
-import fnmatch
-import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from fnmatch import fnmatchcase
+from functools import cache
 
 from daywiki.errors import DaywikiError
 
 
 class Preserve:
     def __init__(self, patterns: Iterable[str] = ()) -> None:
-        self._globs: dict[str, list[re.Pattern[str]]] = {"tool": [], "type": []}
+        globs: dict[str, list[str]] = {"tool": [], "type": []}
         for pattern in [patterns] if isinstance(patterns, str) else patterns:
             kind, _, glob = (part.strip() for part in pattern.partition(":"))
-            if kind not in self._globs or not glob:
+            if kind not in globs or not glob:
                 raise DaywikiError(
                     f"Cannot preserve {pattern!r}. Give tool:GLOB or type:GLOB, as in tool:mcp__*."
                 )
-            self._globs[kind].append(re.compile(fnmatch.translate(glob)))
+            globs[kind].append(glob)
+        self.has_tool, self.has_type = _matcher(globs["tool"]), _matcher(globs["type"])
 
-    def has_tool(self, name: str) -> bool:
-        return self._has("tool", name)
 
-    def has_type(self, name: str) -> bool:
-        return self._has("type", name)
-
-    def _has(self, kind: str, name: str) -> bool:
-        globs = self._globs[kind]
-        return bool(globs) and any(glob.match(name) for glob in globs)
+def _matcher(globs: list[str]) -> Callable[[str], bool]:
+    return cache(lambda name: any(fnmatchcase(name, glob) for glob in globs))

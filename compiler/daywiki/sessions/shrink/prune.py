@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 
 from msgspec import structs
 
+from daywiki.sessions.locate import Session, open_session
 from daywiki.sessions.shrink.destination import destination_of
 from daywiki.sessions.shrink.drawer import Drawer
 from daywiki.sessions.shrink.history import candidates_in, messages_of
@@ -14,13 +15,12 @@ from daywiki.sessions.shrink.outline import read_outline
 from daywiki.sessions.shrink.pieces import Pieces
 from daywiki.sessions.shrink.plan import Plan, ShrinkReport, carry_out
 from daywiki.sessions.shrink.preserve import Preserve
-from daywiki.transcripts.finding import find_transcript
 from daywiki.wiki.settings import PruneSettings
 from daywiki.wiki.wiki import Wiki
 
 
 def prune_session(
-    session: str | os.PathLike[str],
+    session: Session,
     *,
     preserve: Iterable[str] = (),
     output: str | os.PathLike[str] | None = None,
@@ -36,9 +36,10 @@ def prune_session(
     """
     settings = settings or (wiki.settings.prune if wiki else PruneSettings())
     patterns, pieces = Preserve(preserve), Pieces()
-    outline = read_outline(find_transcript(session), patterns, pieces.see)
+    root = wiki.root if wiki else None
+    outline = read_outline(open_session(session, root), patterns, pieces.see)
     destination, drawer = destination_of(outline, output), Drawer(settings)
-    judging = Judging(settings, wiki.root if wiki else None, say, jev_url=jev_url, dry_run=dry_run)
+    judging = Judging(settings, root, say, jev_url=jev_url, dry_run=dry_run)
     messages, earlier = (messages_of(pieces.of(r)) for r in (outline.context, outline.earlier))
     going = []
     if not patterns.has_type("user"):

@@ -10,6 +10,10 @@ _CHANGES = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _UNMENTIONED = 0.45
 _HALF_LIVES = 4
 """How far back mentions are looked for."""
+_RETELLING = 1 / 8
+"""The share of a result's age by which the assistant's mention of it is taken to be older: what
+it names long afterwards, it is mostly summing up.
+"""
 _MOST_TERMS = 60
 # What only a program would be called: `in backticks`, snake_case, camelCase, a.file or a/path.
 _TERM = re.compile(
@@ -60,27 +64,28 @@ def _stale_calls(messages: list[list[Piece]]) -> set[str]:
 
 def _mentions(
     messages: list[list[Piece]], candidates: list[Candidate], reach: int
-) -> dict[str, int]:
-    """The age of each result's last mention. A term means the last result that had it."""
-    mentioned: dict[str, int] = {}
+) -> dict[str, float]:
+    """The age of each result's freshest mention. A term means the last result that had it."""
+    mentioned: dict[str, float] = {}
     names = {candidate.call.id: _name_of(candidate.call) for candidate in candidates}
-    for term, age in _latest_terms(messages, reach):
+    for term, age, role in _latest_terms(messages, reach):
         earlier = [candidate for candidate in reversed(candidates) if candidate.age > age]
         name = _last_part(term)
         meant = next((c for c in earlier if name and names[c.call.id] == name), None)
         if meant := meant or next((c for c in earlier if term in c.result.text), None):
-            mentioned.setdefault(meant.call.id, age)
+            counted = age + (meant.age * _RETELLING if role == "assistant" else 0)
+            mentioned[meant.call.id] = min(counted, mentioned.get(meant.call.id, counted))
     return mentioned
 
 
-def _latest_terms(messages: list[list[Piece]], reach: int) -> Iterator[tuple[str, int]]:
-    seen: set[str] = set()
+def _latest_terms(messages: list[list[Piece]], reach: int) -> Iterator[tuple[str, int, str]]:
+    seen: set[tuple[str, str]] = set()
     for age, message in enumerate(reversed(messages[-reach:])):
         for piece in message:
             for found in _TERM.finditer(piece.text):
-                if (term := found[1] or found[2]) not in seen:
-                    seen.add(term)
-                    yield term, age
+                if (term := found[1] or found[2], piece.role) not in seen:
+                    seen.add((term, piece.role))
+                    yield term, age, piece.role
                 if len(seen) == _MOST_TERMS:
                     return
 
