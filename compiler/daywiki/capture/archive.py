@@ -11,6 +11,7 @@ import msgspec
 
 from daywiki.capture.conversation import FORMAT_VERSION, Conversation
 from daywiki.errors import DaywikiError
+from daywiki.wiki.confinement import confine_folder
 from daywiki.wiki.text import digest
 from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writer import WikiBusy, bytes_of
@@ -43,6 +44,8 @@ class Archive:
         """Take it before the wiki's own."""
         from filelock import FileLock, Timeout
 
+        if self._wiki.root in self.root.parents and ".." not in self.root.parts:
+            confine_folder(self._wiki.root, self.root.relative_to(self._wiki.root).as_posix())
         lock = FileLock(self._wiki.writer.state_folder() / "capture-lock")
         try:
             lock.acquire(timeout=wait_seconds)

@@ -21,12 +21,10 @@ from daywiki.site.values import (
     OriginHole,
     RenderedArticle,
 )
+from daywiki.wiki.limits import DEEPEST_EMBED, MOST_EMBEDS
 from daywiki.wiki.resolver import Target
 from daywiki.wiki.text import shorten
 
-_DEEPEST_EMBED = 4
-_MOST_EMBEDS = 50
-"""On one page. Notes that embed each other twice over would otherwise double at each level."""
 _CONTEXT_LENGTH = 130
 _ADJACENT_HOLES = re.compile(f"(?:{HOLE.pattern})+")
 _TAG = re.compile(r"<[^>]*>")
@@ -120,7 +118,7 @@ class Filler:
 
     def _embedded(self, target: Target, anchor: str, link: str) -> str:
         """A cycle ends in a plain link."""
-        too_many = len(self._enclosing) > _DEEPEST_EMBED or self._page._embeds >= _MOST_EMBEDS
+        too_many = len(self._enclosing) > DEEPEST_EMBED or self._page._embeds >= MOST_EMBEDS
         if too_many or (target, anchor) in self._enclosing:
             return link
         self._page._embeds += 1

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from daywiki.errors import DaywikiError
 from daywiki.site.urls import SEARCH
+from daywiki.wiki.confinement import confine, is_confined
 
 PRIVATE_FOLDER = "site"
 PUBLIC_FOLDER = "site-public"
@@ -17,6 +18,9 @@ _WIKI_FOLDERS = ("daily", "knowledge", "templates", ".daywiki", ".daywiki-archiv
 
 def check_site_folder(folder: Path, wiki_root: Path) -> None:
     """Refuses a folder whose files a build must not remove."""
+    for name in (PRIVATE_FOLDER, PUBLIC_FOLDER):
+        if folder == Path(os.path.realpath(wiki_root / name)):
+            confine(wiki_root, name)
     own = [(wiki_root / name).resolve() for name in _WIKI_FOLDERS]
     if wiki_root.is_relative_to(folder) or any(folder.is_relative_to(other) for other in own):
         raise DaywikiError(f"{folder} holds the wiki's own files. Build into another folder.")
@@ -32,10 +36,21 @@ def check_site_folder(folder: Path, wiki_root: Path) -> None:
 
 def claim_site_folder(folder: Path, wiki_root: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
+    _remove_links(folder)
     write_file(folder / _MARKER, b"daywiki builds this folder, and removes other files from it.\n")
     is_usual = folder in (wiki_root / PRIVATE_FOLDER, wiki_root / PUBLIC_FOLDER)
     if is_usual and not (folder / ".gitignore").exists():
         write_file(folder / ".gitignore", b"*\n")
+
+
+def _remove_links(folder: Path) -> None:
+    """Where a build writes before it prunes, or never prunes."""
+    search = folder / SEARCH
+    for path in (folder / _MARKER, folder / ".gitignore", search.parent, search):
+        if path.is_symlink():
+            path.unlink()
+    for path in filter(Path.is_symlink, list(search.glob("*"))):
+        path.unlink()
 
 
 def prune_site_folder(folder: Path, files: Collection[str]) -> None:
@@ -44,8 +59,8 @@ def prune_site_folder(folder: Path, files: Collection[str]) -> None:
 
 
 def built_sites(wiki_root: Path) -> list[Path]:
-    folders = (wiki_root / PRIVATE_FOLDER, wiki_root / PUBLIC_FOLDER)
-    return [folder for folder in folders if (folder / _MARKER).exists()]
+    names = (name for name in (PRIVATE_FOLDER, PUBLIC_FOLDER) if is_confined(wiki_root, name))
+    return [wiki_root / name for name in names if (wiki_root / name / _MARKER).exists()]
 
 
 def empty_site(folder: Path) -> None:

@@ -9,6 +9,7 @@ import msgspec
 from daywiki.errors import Problem
 from daywiki.site.values import Rendered, RenderedArticle, RenderedLog, Sources
 from daywiki.wiki.cache import open_database, reporting_failures, stamp
+from daywiki.wiki.limits import PastLimit
 from daywiki.wiki.parallel import in_parallel
 from daywiki.wiki.text import decode, digest
 from daywiki.wiki.values import article_path
@@ -74,6 +75,8 @@ def _rendered(root: Path, path: str) -> bytes | Problem:
         name = path.removeprefix("knowledge/").removesuffix(".md")
         render = render_log if path.startswith("daily/") else render_article
         return msgspec.msgpack.encode(render(name, document))
+    except PastLimit as error:
+        return Problem(path, error.problem)
     except Exception as error:  # noqa: BLE001 - one bad file never stops the rest
         return Problem(path, f"has no page, as it could not be rendered: {error!r}")
 

@@ -17,6 +17,7 @@ from daywiki.wiki.text import Splice, fold, one_line, visible_line
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _KEY = re.compile(r"[^\s#:-][^:]*:(?!//)")
+_STRAY_KEY = re.compile(r"\s+[\w-]+\s*:(?!//)")
 _ITEM = re.compile(r"(\s*-\s+)(.*)")
 _LIST_PART = re.compile(r"""\[\[[^\[\]]+\]\]|"[^"]*"|[^,\[\]\s][^,\[\]]*""")
 _WORDS = re.compile(r"[^\W\d_][\w ./-]*(?<! )")
@@ -100,7 +101,10 @@ class Frontmatter:
         typed = "\n".join(field.lines)
         if _DATE.fullmatch(value) and _DATE.fullmatch(self.text(key)) and _DATE.search(typed):
             return Splice(field.start, end, [_DATE.sub(value, typed, count=1)])
-        return Splice(field.start, end, [f"{key}: {scalar(value)}"])
+        # A key that was indented by mistake, such as `private`, is not part of the old value.
+        holds_no_prose = not field.valid or _DATE.fullmatch(value)
+        strays = [line for line in field.lines[1:] if holds_no_prose and _STRAY_KEY.match(line)]
+        return Splice(field.start, end, [f"{key}: {scalar(value)}", *strays])
 
     def with_items(self, key: str, added: Sequence[str]) -> Splice:
         """Adds to a list, in the style that it has."""
@@ -108,7 +112,8 @@ class Frontmatter:
         if field is None:
             return self._new_lines(list_lines(key, added))
         end = field.start + len(field.lines)
-        if bullet := next(filter(None, map(_ITEM.match, field.lines[1:])), None):
+        bullet = next(filter(None, map(_ITEM.match, field.lines[1:])), None)
+        if bullet and isinstance(field.value, list):
             return Splice(end, end, [bullet[1] + scalar(item) for item in added])
         flow = re.fullmatch(r"([^\[]*\[(?!\[).*[^\s,\[]),?\s*\](\s+#.*|\s*)", field.lines[0])
         if flow and field.valid and len(field.lines) == 1:

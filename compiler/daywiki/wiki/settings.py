@@ -12,6 +12,7 @@ from daywiki.errors import DaywikiError
 from daywiki.wiki.text import decode, undecodable, visible_line
 
 SETTINGS_FILE = "daywiki.toml"
+ARCHIVE_FOLDER = ".daywiki-archive"
 
 Backend = Literal["claude", "openai", "agent", "offline"]
 Dollars = Annotated[float, Meta(ge=0)]
@@ -38,7 +39,7 @@ class CompileSettings(Struct, frozen=True):
 
 class CaptureSettings(Struct, frozen=True):
     exclude: tuple[str, ...] = ()
-    archive: str = ".daywiki-archive"
+    archive: str = ARCHIVE_FOLDER
     chunk_tokens: Annotated[int, Meta(ge=1000, le=1_000_000)] = 40_000
     overlap_messages: Annotated[int, Meta(ge=0, le=50)] = 2
     largest_result_kb: Annotated[int, Meta(ge=1)] = 1000

@@ -17,6 +17,8 @@ from daywiki.errors import DaywikiError
 _LINE_END = re.compile(r"(\r\0?\n|\r|\n)")
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _GARBLED = re.compile("[\ufffd\x01-\x06]")
+_JOINERS = "\u200c\u200d"
+"""Unseen themselves, but part of the spelling in Persian, Indian scripts and emoji."""
 
 
 def decode(data: bytes) -> str:
@@ -44,7 +46,7 @@ def printable(text: str) -> str:
 
 def visible_line(text: str) -> str:
     """One line with nothing unprintable in it, for a title, a tag or a heading."""
-    return "".join(filter(str.isprintable, one_line(text)))
+    return "".join(c for c in one_line(text) if c.isprintable() or c in _JOINERS)
 
 
 def shorten(text: str, limit: int) -> str:

@@ -13,7 +13,7 @@ from daywiki.wiki.confinement import check_spellable, confine, confine_folder
 from daywiki.wiki.finding import find_wiki, is_wiki
 from daywiki.wiki.limits import DEEPEST_NESTING, LARGEST_FILE_BYTES, PastLimit
 from daywiki.wiki.resolver import Resolver
-from daywiki.wiki.settings import Settings, read_settings
+from daywiki.wiki.settings import ARCHIVE_FOLDER, Settings, read_settings
 from daywiki.wiki.text import decode, printable
 from daywiki.wiki.values import Article, Head, Log, LogHead, article_path
 from daywiki.wiki.writer import STATE_FOLDER, Writer, bytes_of
@@ -41,8 +41,8 @@ class Wiki:
         self.root = Path(root).expanduser().resolve()
         if not is_wiki(self.root):
             raise DaywikiError(f"{self.root} is no wiki. Run `daywiki init` there to make it one.")
-        confine(self.root, "daily")
-        confine(self.root, "knowledge")
+        for folder in ("daily", "knowledge", ARCHIVE_FOLDER):
+            confine(self.root, folder)
         confine_folder(self.root, STATE_FOLDER)
         self.writer = Writer(self.root)
         self.writer.recover()

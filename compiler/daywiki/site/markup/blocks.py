@@ -3,7 +3,7 @@
 import bisect
 import itertools
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from html import escape
 
 from markdown_it.token import Token
@@ -22,10 +22,12 @@ _HOLD_NO_SPAN = ("ul", "ol", "table", "details")
 def name_headings(tokens: list[Token]) -> None:
     """Gives each heading an anchor, and notes its level before any tag is changed."""
     taken: set[str] = set()
+    numbers: dict[str, Iterator[int]] = {}
     for position, token in enumerate(tokens):
         if token.type == "heading_open":
             name = heading_anchor(plain_text([tokens[position + 1]]))
-            numbered = itertools.chain([name], (f"{name}-{n}" for n in itertools.count(2)))
+            untried = numbers.setdefault(name, itertools.count(2))
+            numbered = itertools.chain([name], (f"{name}-{n}" for n in untried))
             free = next(anchor for anchor in numbered if anchor not in taken)
             taken.add(free)
             anchors(token).append(free)

@@ -19,7 +19,7 @@ def rewrite_log(
 ) -> dict[str, Passage]:
     """`survivors` are the old passages that `data` still has. Gives those whose id changes."""
     changes.write(f"{log_id}.md", data)
-    passages = list(parse_log(log_id, parse_document(decode(data))).passages())
+    passages = list(parse_log(log_id, parse_document(decode(data), f"{log_id}.md")).passages())
     if len(passages) == len(survivors):
         pairs = list(zip(survivors, passages, strict=True))
     else:  # a long passage is cut in other places now
