@@ -2,7 +2,7 @@ import datetime
 
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from daywiki.wiki.articles import parse_article, parse_blocks
@@ -143,6 +143,20 @@ def test_an_addition_to_any_article_removes_no_line(lines, section):
     remaining = iter(after.decode().split("\n"))
     assert all(line in remaining for line in lines if line)
     assert "Added." in [block.plain for block in article.blocks]
+
+
+ODD_PIECES = [b"caf\xe9", b"\0", "a\u2028b\x85".encode(), b"\xc2\xa0", b" \t", b"tags: [a"]
+LINES = st.sampled_from([*map(str.encode, PIECES), *ODD_PIECES]) | st.binary(max_size=4)
+ENDED_LINES = st.tuples(LINES, st.sampled_from([b"\n", b"\n", b"\r\n", b"\r"])).map(b"".join)
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(st.sampled_from([b"# T", b"\xef\xbb\xbf", b"---\n"]), st.lists(ENDED_LINES), LINES)
+def test_any_article_survives_reading_and_writing(start, lines, last):
+    data = b"".join([start, *lines, last])
+    editor = ArticleEditor("a", data)
+    assume(not editor.article.open_fences)  # an edit closes these
+    assert editor.result() == (data, editor.article)
 
 
 def test_fields_change_in_the_style_that_they_have():

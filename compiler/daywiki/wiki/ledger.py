@@ -4,7 +4,9 @@ Each line stands alone, so two clones' ledgers merge by keeping the lines of bot
 """
 
 import datetime
+import unicodedata
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from typing import Literal, TypeVar
@@ -99,7 +101,8 @@ def now() -> str:
 class _Writings:
     """What the records say of articles. That is most of a ledger, and few commands need it."""
 
-    def __init__(self, records: list[Record]) -> None:
+    def __init__(self, records: list[Record], present: Iterable[str]) -> None:
+        self._on_disk = {_composed(key): key for key in present if not key.isascii()}
         self.records: list[Record] = []
         self.cited: set[str] = set()
         self.by_log: dict[str, list[Record]] = defaultdict(list)
@@ -111,14 +114,22 @@ class _Writings:
     def take(self, record: Record) -> None:
         self.records.append(record)
         self.cited.update(record.used)
-        self.by_log[record.log].append(record)
+        self.by_log[self._as_on_disk(record.log)].append(record)
         author = record.author
         for article_id, written in record.articles.items():
-            self.by_article[article_id].append(written)
+            self.by_article[self._as_on_disk(article_id)].append(written)
             if author:
                 self.authors.update(dict.fromkeys(written.blocks, author))
             if author == "model":
                 self.cited.update(written.cited)
+
+    def _as_on_disk(self, key: str) -> str:
+        """A copy by way of a Mac may spell a file's accents in the other Unicode form."""
+        return self._on_disk.get(_composed(key), key) if self._on_disk else key
+
+
+def _composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name)
 
 
 class Ledger:
@@ -136,7 +147,8 @@ class Ledger:
 
     @cached_property
     def _writings(self) -> _Writings:
-        return _Writings(_parse(self._data, Record))
+        listing = self._wiki.listing
+        return _Writings(_parse(self._data, Record), [*listing.articles, *listing.logs])
 
     @property
     def records(self) -> list[Record]:
