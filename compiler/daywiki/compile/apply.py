@@ -20,6 +20,8 @@ from daywiki.wiki.writer import ChangedMeanwhile
 from daywiki.wiki.writing import wikilink
 
 _ATTEMPTS = 3
+_WITHOUT_WAIT = ("offline", "agent")
+"""Their answers are there at once, so the files need not be listed again."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Applier:
         """Checks the answer against the files as they are now, and again if one is saved."""
         attempts = 1
         while True:
-            if attempts > 1 or paid.backend != "offline":
+            if attempts > 1 or paid.backend not in _WITHOUT_WAIT:
                 self.wiki.refresh()
             try:
                 return self._commit(job, paid, *self._rewritten(job, paid))

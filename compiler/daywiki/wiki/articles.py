@@ -180,6 +180,7 @@ def _head(
         redirect="".join(_names(fields.items("redirect"))[:1]),
         problems=undecodable(document.lines),
         loose_tags=loose_tags(document),
+        superseded=tuple(label for block in blocks if block.period for label in block.cites),
     )
 
 

@@ -17,6 +17,7 @@ EMPTY_INDEX = "\n".join(["# Knowledge Base Index", "", *_TABLE_HEAD, ""]).encode
 EMPTY_COMPILE_LOG = b"# Build Log\n"
 
 _CELL_EDGE = re.compile(r"(?<!\\)\|(?![^\[\]]{0,500}+\]\])")
+_USUAL_ROW = re.compile(r"\| \[\[([^\[\]|#]+)\]\] ")
 _MARKDOWN_LINK = re.compile(r"\]\(([^()]+)\)")
 _SOURCES_SHOWN = 3
 
@@ -32,7 +33,8 @@ class IndexRow(NamedTuple):
 
 
 def index_rows(lines: list[str], wiki: Wiki) -> Iterator[IndexRow]:
-    for number, columns, cells in _rows(lines):
+    for number, columns in _rows(lines):
+        cells = _cells(lines[number])
         link, article_id = _link_in(cells[0]), _article_in(cells[0], wiki, wiki.heads)
         exists = link and (article_id in wiki.heads or wiki.resolver.find(link.name))
         yield IndexRow(number, columns, cells, link.name if link else "", article_id * bool(exists))
@@ -62,9 +64,14 @@ def updating_index(
     heads = wiki.heads | dict(changed)
     splices, listed = [], set()
     table_end, table_columns = None, _COLUMNS
-    for number, columns, cells in _rows(file.lines):
-        if {"article", "summary"} <= set(map(fold, columns)):
+    untouched = heads.keys() - {*changed, *gone, *(renamed or ())}
+    for number, columns in _rows(file.lines):
+        if columns is table_columns or {"article", "summary"} <= set(map(fold, columns)):
             table_end, table_columns = number + 1, columns
+        if (usual := _USUAL_ROW.match(file.lines[number])) and usual[1] in untouched:
+            listed.add(usual[1])
+            continue
+        cells = _cells(file.lines[number])
         article_id = _article_in(cells[0], wiki, heads)
         if renamed and renamed.get(article_id, article_id) != article_id:
             article_id = renamed[article_id]
@@ -76,9 +83,9 @@ def updating_index(
             renewed = [] if head.redirect else [_renewed(cells, columns, head, wiki)]
             splices.append(Splice(number, number + 1, renewed))
     missing = [
-        _row([_cell(column, head) for column in table_columns])
-        for article_id, head in sorted(heads.items())
-        if article_id not in listed and article_id not in gone and not head.redirect
+        _row([_cell(column, heads[article_id]) for column in table_columns])
+        for article_id in sorted(heads.keys() - listed - gone)
+        if not heads[article_id].redirect
     ]
     if missing and table_end is None:
         missing = ["", *_TABLE_HEAD, *missing]
@@ -98,18 +105,20 @@ def appending_to_log(
     return Change(COMPILE_LOG_PATH, before, file.appended(list(lines)))
 
 
-def _rows(lines: list[str]) -> Iterator[tuple[int, list[str], list[str]]]:
-    """Each table line below a header, with the header's cells and its own."""
+def _rows(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
+    """The number of each table line below a header, with the header's cells."""
     columns: list[str] = []
     for number, line in enumerate(lines):
         if not line.lstrip().startswith("|"):
             columns = []
-            continue
-        cells = _CELL_EDGE.split(line.strip().removesuffix("|"))[1:] or [""]
-        if columns:
-            yield number, columns, cells
+        elif columns:
+            yield number, columns
         else:
-            columns = cells
+            columns = _cells(line)
+
+
+def _cells(line: str) -> list[str]:
+    return _CELL_EDGE.split(line.strip().removesuffix("|"))[1:] or [""]
 
 
 def _link_in(cell: str) -> Link | None:

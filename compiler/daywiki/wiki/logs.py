@@ -80,7 +80,8 @@ def parse_log(log_id: str, document: Document) -> Log:
             "cannot be linked to, so it is not compiled. Take # | [ ] ` out of its name."
         )
     passage_ids = [[p.id for p in entry.passages] for entry in entries if entry.passages]
-    return Log(LogHead(log_id, date, passage_ids, problems), entries)
+    projects = tuple(entry.project for entry in entries if entry.passages)
+    return Log(LogHead(log_id, date, passage_ids, problems, projects), entries)
 
 
 def is_scaffold(heading: str) -> bool:

@@ -95,6 +95,8 @@ class LogHead(Struct, frozen=True, array_like=True):
     passage_ids: list[list[str]]
     """For each entry that is not noise."""
     problems: list[str]
+    projects: tuple[str, ...] = ()
+    """Of the same entries."""
 
     @property
     def path(self) -> str:
@@ -191,6 +193,8 @@ class Head(Struct, frozen=True, array_like=True):
     problems: list[str]
     loose_tags: list[str]
     """Whatever may be meant as a tag, anywhere in the file. They count for privacy alone."""
+    superseded: tuple[str, ...] = ()
+    """The labels of the passages that its History cites."""
 
     @property
     def path(self) -> str:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, partial
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 INDEX_PATH = "knowledge/index.md"
 COMPILE_LOG_PATH = "knowledge/log.md"
+_READ_BY_ALL = 0o444
 
 
 class Listing(NamedTuple):
@@ -186,7 +188,7 @@ def _walk(
     """Files in order of name. Hidden ones are passed over, and links could lead anywhere."""
     try:
         with os.scandir(folder) as found:
-            entries = sorted(found, key=lambda entry: entry.name)
+            entries = sorted(found, key=attrgetter("name"))
     except FileNotFoundError:
         return
     for entry in entries:
@@ -201,7 +203,7 @@ def _walk(
             problems.append(Problem(inner, "lies too deep, and is not read. Move it up."))
         elif entry.is_dir():
             yield from _walk(entry.path, inner, problems)
-        elif not os.access(entry.path, os.R_OK):
+        elif entry.stat().st_mode & _READ_BY_ALL != _READ_BY_ALL and not os.access(entry, os.R_OK):
             problems.append(Problem(inner, "cannot be read. Check its permissions."))
         elif entry.is_file():
             yield inner, entry.stat()

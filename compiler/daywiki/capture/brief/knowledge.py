@@ -1,7 +1,9 @@
-"""What the wiki holds for each project, from one pass over its logs and articles."""
+"""What the wiki holds for each project, newest first. A file is read when its turn comes."""
 
 import datetime
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from daywiki.capture.actions import open_actions
@@ -9,10 +11,13 @@ from daywiki.capture.archive import Archive
 from daywiki.wiki.adoption import open_ledger
 from daywiki.wiki.phrases import without_forgotten
 from daywiki.wiki.text import fold
-from daywiki.wiki.values import LABEL_LENGTH, Article, Block, Passage
+from daywiki.wiki.values import LABEL_LENGTH, Head, Log, LogHead, Passage
 from daywiki.wiki.wiki import Wiki
 
 DECISIONS, LESSONS = "decisions made", "lessons learned"
+
+_RECENT_LOGS = 200
+"""Of one project. Older ones hold no recent decisions or lessons."""
 
 
 class Point(NamedTuple):
@@ -21,7 +26,6 @@ class Point(NamedTuple):
 
 
 class Topic(NamedTuple):
-    updated: datetime.date
     article_id: str
     title: str
     gist: str
@@ -34,61 +38,72 @@ class Knowledge:
         self._wiki = wiki
         self.names: dict[str, str] = {}
         """Each project as the logs spell it."""
-        self._points: dict[tuple[str, str], list[Point]] = defaultdict(list)
-        self._topics: dict[str, list[Topic]] = defaultdict(list)
-        self._of_passage: dict[str, set[str]] = defaultdict(set)
-        self._of_log: dict[str, set[str]] = defaultdict(set)
-        self._superseded: set[str] = set()
+        self._logs_of: dict[str, list[LogHead]] = defaultdict(list)
+        for log in wiki.log_heads.values():
+            for project, name in {fold(name): name for name in dict.fromkeys(log.projects)}.items():
+                self.names[project] = name
+                self._logs_of[project] += [log] * bool(log.date)
+        heads = wiki.heads.values()
+        self._superseded = {label[:LABEL_LENGTH] for head in heads for label in head.superseded}
         parts = (part for each in Archive(wiki).conversations() for part in each.parts)
         self._closed = {name for part in parts for name in part.notes.withdrawn}
-        self._read_logs()
-        for article in wiki.articles():
-            self._read_article(article)
+        self._forgotten = open_ledger(wiki).forgotten
+        self._log, self._drawn_on = cache(self._read_log), cache(self._projects_in)
 
-    def points(self, project: str, label: str) -> list[Point]:
-        """Newest first, without those that were superseded even in part."""
-        return [p for p in reversed(self._points[project, label]) if self._holds(p.passage)]
+    def points(self, project: str, label: str) -> Iterator[Point]:
+        """Without those that were superseded even in part."""
+        for log in reversed(self._logs_of[project][-_RECENT_LOGS:]):
+            for entry in sorted(self._log(log.id).entries, key=lambda entry: entry.time)[::-1]:
+                for passage in reversed(entry.passages) if fold(entry.project) == project else ():
+                    is_point = passage.label.casefold() == label and not passage.under
+                    if is_point and self._holds(passage):
+                        yield Point(log.id, passage)
 
     def actions(self, project: str) -> list[Point]:
         found = open_actions(self._wiki, project, closed=self._closed)
         return [Point(log_id, passage) for log_id, passage in found if self._holds(passage)]
 
-    def topics(self, project: str) -> list[Topic]:
-        return sorted(self._topics[project], reverse=True)
+    def topics(self, project: str) -> Iterator[Topic]:
+        for head in self._newest_first:
+            drawn_on = self._drawn_on(tuple(head.sources))
+            if project in (drawn_on or {""}) and (gist := self._gist(head, project, drawn_on)):
+                yield Topic(head.id, head.title, gist)
+
+    @cached_property
+    def _newest_first(self) -> list[Head]:
+        heads = (head for head in self._wiki.heads.values() if head.kind != "qa")
+        never = datetime.date.min
+        return sorted(heads, key=lambda h: (h.updated or h.created or never, h.id), reverse=True)
 
     def _holds(self, passage: Passage) -> bool:
         return passage.id[:LABEL_LENGTH] not in self._superseded
 
-    def _read_logs(self) -> None:
-        forgotten = open_ledger(self._wiki).forgotten
-        for head in self._wiki.log_heads.values():
-            entries = without_forgotten(self._wiki.log(head.id), forgotten).entries
-            for entry in sorted(entries, key=lambda entry: entry.time):
-                project = fold(entry.project)
-                self.names[project] = entry.project
-                for passage in entry.passages:
-                    self._of_log[head.id].add(project)
-                    self._of_passage[passage.id[:LABEL_LENGTH]].add(project)
-                    label = passage.label.casefold()
-                    if head.date and label in (DECISIONS, LESSONS) and not passage.under:
-                        self._points[project, label].append(Point(head.id, passage))
+    def _read_log(self, log_id: str) -> Log:
+        return without_forgotten(self._wiki.log(log_id), self._forgotten)
 
-    def _read_article(self, article: Article) -> None:
+    def _named_logs(self, names: Iterable[str]) -> Iterator[LogHead]:
+        targets = filter(None, map(self._wiki.resolver.find, names))
+        return (self._wiki.log_heads[target.id] for target in targets if target.kind == "log")
+
+    def _projects_in(self, sources: tuple[str, ...]) -> set[str]:
+        return set(map(fold, {name for log in self._named_logs(sources) for name in log.projects}))
+
+    def _gist(self, head: Head, project: str, drawn_on: set[str]) -> str:
         """The summary of an article that several projects share could tell of any of them."""
-        head, claims = article.head, article.claims()
-        history = (block for block in article.blocks if block.period)
-        self._superseded.update(label[:LABEL_LENGTH] for b in history for label in b.cites)
-        if head.kind == "qa" or not claims:
-            return
-        sources = (self._wiki.resolver.find(name) for name in head.sources)
-        drawn_on = {p for log in sources if log for p in self._of_log.get(log.id, ())}
-        owners = [self._projects_of(block) or drawn_on - {""} or {""} for block in claims]
+        article = self._wiki.article(head.id)
+        claims = article.claims()
+        names = {*head.sources, *(citation.log for citation in article.citations.values())}
+        of_passage = {
+            key[:LABEL_LENGTH]: fold(name)
+            for log in self._named_logs(names)
+            for name, keys in zip(log.projects, log.passage_ids, strict=True)
+            for key in keys
+        }
+        labels = [{label[:LABEL_LENGTH] for label in block.cites} for block in claims]
+        cited = [{of_passage[label] for label in own if label in of_passage} for own in labels]
+        owners = [projects or drawn_on - {""} or {""} for projects in cited]
         projects = set().union(*owners) - {""}
-        day = head.updated or head.created or datetime.date.min
-        for project in projects or {""}:
-            own = (b.plain for b, of in zip(claims, owners, strict=True) if of == {project})
-            if gist := (head.description if len(projects) < 2 else "") or next(own, ""):
-                self._topics[project].append(Topic(day, head.id, head.title, gist))
-
-    def _projects_of(self, block: Block) -> set[str]:
-        return {p for label in block.cites for p in self._of_passage.get(label[:LABEL_LENGTH], ())}
+        if not claims or project not in (projects or {""}):
+            return ""
+        own = (block.plain for block, of in zip(claims, owners, strict=True) if of == {project})
+        return (head.description if len(projects) < 2 else "") or next(own, "")

@@ -11,7 +11,7 @@ from daywiki.capture.brief.knowledge import DECISIONS, LESSONS, Knowledge, Topic
 from daywiki.capture.brief.shelf import ANY_PROJECT, Shelf, folder_key
 from daywiki.capture.brief.wording import whole_lines
 from daywiki.capture.projects import Projects
-from daywiki.wiki.cache import stamp
+from daywiki.wiki.cache import stamp_of
 from daywiki.wiki.ledger import LEDGER_PATH
 from daywiki.wiki.provenance import without_mark
 from daywiki.wiki.settings import Settings
@@ -47,8 +47,7 @@ def prepare_briefs(wiki: Wiki) -> None:
 
 def _fingerprint(wiki: Wiki, names: dict[str, str]) -> str:
     """The ledger grows when a conversation closes an action item and logs nothing."""
-    ledger = wiki.root / LEDGER_PATH
-    stamps = (wiki.listing.articles, wiki.listing.logs, ledger.exists() and stamp(ledger.stat()))
+    stamps = (wiki.listing.articles, wiki.listing.logs, stamp_of(wiki.root / LEDGER_PATH))
     return digest(repr((stamps, names, _settings())))
 
 
