@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test lint wheel setup docs constraints
+.PHONY: run test lint wheel setup docs constraints bench
 
 run: $(READY)
 	$(BIN)/daywiki --wiki . compile --backend offline
@@ -28,6 +28,9 @@ setup: $(READY)
 
 docs: $(READY)
 	$(BIN)/python -m tests.command_reference
+
+bench: $(READY)
+	$(BIN)/python -m bench $(ARGS)
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

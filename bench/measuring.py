@@ -19,7 +19,14 @@ from statistics import median
 from typing import NamedTuple
 
 REPOSITORY = Path(__file__).parents[1]
-_PASSED_ON = ("PATH", "PYTHONPATH", "HF_HOME", "HF_ENDPOINT", "SSL_CERT_FILE")
+_PASSED_ON = ("PATH", "HF_ENDPOINT", "SSL_CERT_FILE")
+_BARE_DECODE = """
+import sys, msgspec
+decode = msgspec.json.Decoder().decode
+with open(sys.argv[1], "rb", 1 << 20) as file:
+    for line in file:
+        decode(line)
+"""
 _MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
 
 
@@ -40,6 +47,7 @@ class Sandbox:
         self.home = home
         self.environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
         self.environment |= {
+            "PYTHONPATH": f"{REPOSITORY / 'compiler'}{os.pathsep}{REPOSITORY}",
             "HOME": str(home),
             "TMPDIR": str(home),
             "CLAUDE_CONFIG_DIR": str(home / ".claude"),
@@ -51,7 +59,7 @@ class Sandbox:
         words, start = list(map(str, command)), time.perf_counter()
         with tempfile.TemporaryFile() as errors:
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": errors}
-            with subprocess.Popen(words, env=self.environment, cwd=REPOSITORY, **pipes) as process:
+            with subprocess.Popen(words, env=self.environment, cwd=self.home, **pipes) as process:
                 with process.stdin:
                     process.stdin.write(given)
                 output = process.stdout.read()
@@ -77,11 +85,19 @@ class Sandbox:
         self.python("-m", "bench.generate", root, articles, *flags)
         return root
 
+    def real_or_generated_wiki(self, wiki: Path | None, articles: int) -> Path:
+        return self.copied_wiki(wiki) if wiki else self.generated_wiki(articles)
+
+    def bare_decode(self, transcript: Path) -> Cost:
+        return self.python("-c", _BARE_DECODE, transcript)
+
     def copied_wiki(self, wiki: Path) -> Path:
-        """Its logs and knowledge, writable whatever the original is."""
-        root = self.home / wiki.resolve().name
+        """Its logs, knowledge and settings, writable whatever the original is."""
+        root = self.home / "copy"
         for top in ("daily", "knowledge"):
             shutil.copytree(wiki / top, root / top, copy_function=shutil.copyfile)
+        if (wiki / "daywiki.toml").exists():
+            shutil.copyfile(wiki / "daywiki.toml", root / "daywiki.toml")
         for path in root.rglob("*"):
             path.chmod(0o700)
         return root

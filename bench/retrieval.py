@@ -18,10 +18,10 @@ also counted apart.
 import re
 import shutil
 import sys
-import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from bench.measuring import sandbox
 from daywiki.compile.prompt import Prompter
 from daywiki.compile.retrieve import Retriever
 from daywiki.compile.work import CompileOptions, jobs_for
@@ -87,10 +87,10 @@ def measure(wiki: Wiki, mode: str) -> dict[str, Counter[str]]:
         "sources": {(log, key) for log, key in sources if log > min(fed[key])},
     }
     tallies: dict[str, Counter[str]] = {name: Counter() for name in keys}
-    with tempfile.TemporaryDirectory() as folder:
-        shutil.copytree(wiki.root / "daily", Path(folder, "daily"), copy_function=shutil.copyfile)
+    with sandbox() as box:
+        shutil.copytree(wiki.root / "daily", box.home / "daily")
         for log_id in sorted({log for pairs in keys.values() for log, _ in pairs}):
-            shown, with_blocks = shown_for(wind_back(wiki, Path(folder), log_id, mode, fed), log_id)
+            shown, with_blocks = shown_for(wind_back(wiki, box.home, log_id, mode, fed), log_id)
             for name, pairs in keys.items():
                 wanted = {key for log, key in pairs if log == log_id}
                 tallies[name].update(
@@ -99,15 +99,20 @@ def measure(wiki: Wiki, mode: str) -> dict[str, Counter[str]]:
     return tallies
 
 
+def show(name: str, wiki: Wiki) -> None:
+    for mode in MODES:
+        for key, tally in measure(wiki, mode).items():
+            cases = max(tally["cases"], 1)
+            print(
+                f"{name}, {mode}, {key}: {tally['shown']} of {tally['cases']} shown "
+                f"({tally['shown'] / cases:.1%}), {tally['blocks'] / cases:.1%} with blocks"
+            )
+
+
 def main() -> None:
-    for root in sys.argv[1:]:
-        for mode in MODES:
-            for key, tally in measure(Wiki(root), mode).items():
-                cases = max(tally["cases"], 1)
-                print(
-                    f"{Path(root).name}, {mode}, {key}: {tally['shown']} of {tally['cases']} shown "
-                    f"({tally['shown'] / cases:.1%}), {tally['blocks'] / cases:.1%} with blocks"
-                )
+    for root in map(Path, sys.argv[1:]):
+        with sandbox() as box:
+            show(root.name, Wiki(box.copied_wiki(root)))
 
 
 if __name__ == "__main__":

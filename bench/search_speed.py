@@ -1,8 +1,8 @@
 """The CPU time of a warm `daywiki search`, as a multiple of starting a bare Python.
 
-    python -m bench.search_speed WIKI [QUESTIONS] [--semantic]
+    python -m bench.search_speed [WIKI [QUESTIONS]] [--semantic]
 
-Both run as processes, in turns, with bytecode cached as an installation has it. Without QUESTIONS
+Both run as processes, in turns, on a copy of WIKI or on a generated wiki. Without QUESTIONS
 (see bench.search_recall) the queries are stretches of 1 to 12 words from the wiki's own articles.
 """
 
@@ -10,23 +10,14 @@ import argparse
 import json
 import os
 import random
-import resource
 import statistics
-import subprocess
-import sys
-import tempfile
 from pathlib import Path
 
+from bench.measuring import sandbox, typical
 from daywiki.wiki.wiki import Wiki
 
 ROUNDS = 40
-
-
-def cpu_seconds(command: list[str], environment: dict[str, str]) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, env=environment, check=True, capture_output=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+_ARTICLES = 10_000
 
 
 def queries_for(wiki: Wiki, questions: Path | None) -> list[str]:
@@ -40,22 +31,22 @@ def queries_for(wiki: Wiki, questions: Path | None) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("wiki", type=Path)
+    parser.add_argument("wiki", type=Path, nargs="?")
     parser.add_argument("questions", type=Path, nargs="?")
     parser.add_argument("--semantic", action="store_true")
     arguments = parser.parse_args()
-    wiki = Wiki(arguments.wiki)
-    search = [sys.executable, "-m", "daywiki", "--wiki", str(wiki.root), "search"]
-    search.append("--semantic" if arguments.semantic else "--no-semantic")
-    with tempfile.TemporaryDirectory() as bytecode:
-        environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": bytecode}
-        print(f"first search: {cpu_seconds([*search, 'cache'], environment):.1f} s")
-        bare, warm = [], []
+    with sandbox() as box:
+        # The model for search by meaning is not downloaded again.
+        box.environment["HF_HOME"] = os.getenv("HF_HOME", str(Path.home() / ".cache/huggingface"))
+        root = box.real_or_generated_wiki(arguments.wiki, _ARTICLES)
+        search = (root, "search", "--semantic" if arguments.semantic else "--no-semantic")
+        print(f"first search: {box.daywiki(*search, 'cache').cpu:.1f} s")
+        wiki, bare, warm = Wiki(root), [], []
         for query in queries_for(wiki, arguments.questions):
-            bare.append(cpu_seconds([sys.executable, "-c", "pass"], environment))
-            warm.append(cpu_seconds([*search, query], environment))
-    unit, median = statistics.median(bare), statistics.median(warm)
-    ninth = statistics.quantiles(warm, n=10)[-1]
+            bare.append(box.bare_python())
+            warm.append(box.daywiki(*search, "--", query))
+    unit, median = typical(bare).cpu, typical(warm).cpu
+    ninth = statistics.quantiles((cost.cpu for cost in warm), n=10)[-1]
     print(
         f"{len(wiki.listing.articles)} articles: bare Python {unit * 1000:.0f} ms, "
         f"search {median * 1000:.0f} ms; median {median / unit:.1f}×, "

@@ -12,56 +12,30 @@ be got back, has the real Claude Code resume it on the loopback model, and gives
 """
 
 import json
-import os
 import shutil
-import subprocess
 import sys
-import tempfile
-import time
+from functools import partial
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
 
-_BARE_DECODE = """
-import sys, msgspec
-decoder = msgspec.json.Decoder()
-for line in open(sys.argv[1], "rb", 1 << 20):
-    decoder.decode(line)
-"""
+from bench.measuring import Cost, Sandbox, in_turns, ratio, sandbox, typical
+
 _TOKENS = 600_000
 
 
-class Run(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
-    output: bytes
-
-
-def run(*arguments: str | Path) -> Run:
-    start = time.perf_counter()
-    with subprocess.Popen([sys.executable, *arguments], stdout=subprocess.PIPE) as process:
-        assert process.stdout
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{arguments} failed")
-    peak = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return Run(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak, output)
-
-
-def shrink(command: str, path: Path, *flags: str) -> Run:
+def shrink(box: Sandbox, command: str, path: Path, *flags: str) -> Cost:
     output = path.with_name("shrunk.jsonl")
-    result = run("-m", "daywiki", "session", command, path, "--json", "--output", output, *flags)
-    shutil.rmtree(json.loads(result.output)["drawer"], ignore_errors=True)
+    cost = box.python(
+        "-m", "daywiki", "session", command, path, "--json", "--output", output, *flags
+    )
+    shutil.rmtree(json.loads(cost.output)["drawer"], ignore_errors=True)
     output.unlink(missing_ok=True)
-    return result
+    return cost
 
 
-def generate(path: Path, megabytes: float, *, one_context: bool) -> Path:
-    """In a process of its own, since a child's peak memory starts at its parent's."""
-    whole = path.with_suffix(".whole")
-    run("-m", "bench.transcript", whole, str(megabytes))
+def generate(box: Sandbox, megabytes: float, *, one_context: bool) -> Path:
+    path, whole = box.home / "long.jsonl", box.home / "long.whole"
+    box.python("-m", "bench.transcript", whole, megabytes)
     with whole.open("rb") as lines, path.open("wb") as file:
         for line in lines:
             if not (one_context and (b'"compact_boundary"' in line or b"isCompactSummary" in line)):
@@ -70,24 +44,18 @@ def generate(path: Path, megabytes: float, *, one_context: bool) -> Path:
     return path
 
 
-def tokens(path: Path) -> int:
-    return int(json.loads(shrink("compact", path, "--dry-run").output)["context_before"]) // 4
+def tokens(box: Sandbox, path: Path) -> int:
+    return int(json.loads(shrink(box, "compact", path, "--dry-run").output)["context_before"]) // 4
 
 
-def compare(title: str, path: Path, base: str, rounds: int) -> None:
-    jobs = {
-        "bare decode": lambda: run("-c", _BARE_DECODE, path),
-        "compact": lambda: shrink("compact", path),
-        "prune": lambda: shrink("prune", path),
-    }
-    turns = [{name: job() for name, job in jobs.items()} for _ in range(rounds + 1)][1:]
-    print(f"{title}: {path.stat().st_size / 1e6:.0f} MB, {tokens(path):,} tokens in the context")
-    for name in jobs:
-        seconds = median(turn[name].seconds for turn in turns)
-        ratio = median(turn[name].seconds / turn[base].seconds for turn in turns)
-        cpu = median(turn[name].cpu_seconds / turn[base].cpu_seconds for turn in turns)
-        peak = max(turn[name].megabytes for turn in turns)
-        print(f"  {name}: {seconds:.2f} s, {ratio:.2f}× {base} ({cpu:.2f}× in CPU), {peak:.0f} MB")
+def compare(box: Sandbox, title: str, path: Path, base: str, rounds: int) -> None:
+    jobs = {name: partial(shrink, box, name, path) for name in ("compact", "prune")}
+    turns = in_turns({"bare decode": partial(box.bare_decode, path)} | jobs, rounds)
+    megabytes = path.stat().st_size / 1e6
+    print(f"{title}: {megabytes:.0f} MB, {tokens(box, path):,} tokens in the context")
+    for name, costs in turns.items():
+        wall, cpu = (ratio(costs, turns[base], figure) for figure in ("wall", "cpu"))
+        print(f"  {name}: {typical(costs)}; {wall:.2f}× {base} ({cpu:.2f}× in CPU)")
 
 
 def request_bytes(path: Path, home: Path) -> int:
@@ -104,12 +72,13 @@ def request_bytes(path: Path, home: Path) -> int:
     return len(json.dumps(request.body["messages"]))
 
 
-def savings(samples: Path, home: Path) -> None:
+def savings(box: Sandbox, samples: Path) -> None:
     from daywiki.transcripts.finding import transcripts_under
     from daywiki.transcripts.reader import Transcript
     from tests.sessions.shrink.checks import assert_recoverable, assert_resumable
     from tests.talk import Talk
 
+    home = box.home
     overhead = request_bytes(Talk().round("A", "B").save(home), home)
     shares: dict[str, list[tuple[float, float]]] = {}
     for path in transcripts_under(shutil.copytree(samples, home / "samples")):
@@ -118,7 +87,8 @@ def savings(samples: Path, home: Path) -> None:
         before = request_bytes(path, home) - overhead
         for command in ("compact --full-recent 1", "compact --full-recent 0", "prune"):
             flags = (path, "--json", "--output", home / "shrunk.jsonl")
-            report = json.loads(run("-m", "daywiki", "session", *command.split(), *flags).output)
+            shrunk = box.python("-m", "daywiki", "session", *command.split(), *flags)
+            report = json.loads(shrunk.output)
             assert_resumable(report)
             assert_recoverable(path.read_bytes(), report)
             after = request_bytes(Path(report["output"]), home) - overhead
@@ -132,26 +102,21 @@ def savings(samples: Path, home: Path) -> None:
         print(f"{name} ({len(found)}): {file:.0%} of the file, {sent:.0%} of what is sent")
 
 
-def speed(path: Path, rounds: int) -> None:
-    compare("As clients write it", generate(path, 100, one_context=False), "bare decode", rounds)
-    compare("Never compacted", generate(path, 100, one_context=True), "bare decode", rounds)
-    generate(path, 100 * _TOKENS / tokens(path), one_context=True)
-    compare("One long conversation", path, "compact", 3 * rounds)
+def speed(box: Sandbox, rounds: int) -> None:
+    for title, one_context in (("As clients write it", False), ("Never compacted", True)):
+        path = generate(box, 100, one_context=one_context)
+        compare(box, title, path, "bare decode", rounds)
+    path = generate(box, 100 * _TOKENS / tokens(box, path), one_context=True)
+    compare(box, "One long conversation", path, "compact", 3 * rounds)
 
 
 def main() -> None:
     argument = sys.argv[1] if sys.argv[1:] else "5"
-    with tempfile.TemporaryDirectory() as folder:
-        root = Path(folder)
-        # Bytecode is compiled once, as an installed package has it.
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ["PYTHONPYCACHEPREFIX"] = str(root / "bytecode")
-        for name in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "DAYWIKI_DIR"):
-            os.environ[name] = folder
+    with sandbox() as box:
         if argument.isdecimal():
-            speed(root / "long.jsonl", int(argument))
+            speed(box, int(argument))
         else:
-            savings(Path(argument), root)
+            savings(box, Path(argument))
 
 
 if __name__ == "__main__":

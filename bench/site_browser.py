@@ -8,15 +8,13 @@ import functools
 import http.server
 import shutil
 import statistics
-import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from bench.generate import generate_wiki
+from bench.measuring import sandbox
 from daywiki.site.build import build_site
 from daywiki.site.options import Options
 from daywiki.wiki.wiki import Wiki
@@ -41,9 +39,8 @@ def _served(articles: int) -> Iterator[tuple[Wiki, str]]:
         def log_message(self, *_: object) -> None:
             pass
 
-    with tempfile.TemporaryDirectory(prefix="daywiki-bench-") as scratch:
-        generate_wiki(Path(scratch), articles)
-        wiki = Wiki(scratch)
+    with sandbox() as box:
+        wiki = Wiki(box.generated_wiki(articles))
         folder = build_site(wiki, wiki.root / "site", Options.of(wiki)).folder
         handler = functools.partial(Handler, directory=folder)
         with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:

@@ -10,7 +10,6 @@ import shutil
 import socket
 import statistics
 import sys
-import tempfile
 import time
 import urllib.request
 from collections.abc import Iterator
@@ -22,6 +21,7 @@ from typing import NamedTuple
 import psutil
 
 from bench.generate import generate_wiki
+from bench.measuring import Sandbox, sandbox
 from bench.site_material import material_project
 from daywiki.wiki.templates import shipped_templates
 
@@ -112,7 +112,7 @@ def _server(project: Path) -> Iterator[tuple[psutil.Popen, str]]:
 
 
 def _environment(project: Path) -> dict[str, str]:
-    return os.environ | {"TMPDIR": str(project.parent), "NO_MKDOCS_2_WARNING": "1"}
+    return Sandbox(project.parent).environment | {"NO_MKDOCS_2_WARNING": "1"}
 
 
 def _wait_for(page: str, words: str) -> None:
@@ -143,8 +143,8 @@ def main() -> None:
     parser.add_argument("--articles", type=int, default=2000)
     parser.add_argument("--large", type=int, default=10_000, help="0 leaves the large wiki out")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory(prefix="daywiki-bench-") as scratch:
-        wiki, material = wiki_project(Path(scratch, "wiki"), arguments.articles), Path(scratch, "m")
+    with sandbox() as box:
+        wiki, material = wiki_project(box.home / "wiki", arguments.articles), box.home / "m"
         material_project(wiki, material)
 
         rounds = [(build(wiki), build(material)) for _ in range(_ROUNDS)]
@@ -153,7 +153,7 @@ def main() -> None:
         print(f"Material, cold    {theirs}: {theirs.seconds / ours.seconds:.1f}× the time")
         print(f"daywiki, warm     {build(wiki, cold=False)}")
         if arguments.large:
-            large_wiki = wiki_project(Path(scratch, "large"), arguments.large)
+            large_wiki = wiki_project(box.home / "large", arguments.large)
             large = min(build(large_wiki) for _ in range(2))
             print(f"daywiki, large    {large}: {large.seconds / ours.seconds:.1f}× the time")
 
