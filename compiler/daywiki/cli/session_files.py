@@ -75,4 +75,7 @@ def stage_command(
             f"{counted(staged.versions, 'version')} of {counted(staged.files, 'file')}, "
             f"{counted(staged.subagents, 'subagent')}"
         )
-    print_json(staged) if as_json else click.echo(staged.folder)
+    if as_json:
+        print_json(staged)
+    else:
+        click.echo(staged.folder)

@@ -26,6 +26,13 @@ def print_lines(lines: Iterable[str]) -> None:
         click.echo(printable(line))
 
 
+def _print(value: object, lines: Iterable[str], as_json: bool) -> None:
+    if as_json:
+        print_json(value)
+    else:
+        print_lines(lines)
+
+
 def warn_of_unread(reasons: list[str]) -> None:
     for reason in reasons:
         say(f"Warning: {printable(reason)}")
@@ -72,10 +79,7 @@ def info_command(session: str, as_json: bool) -> None:
     transcript = named_session(session)
     info = session_info(transcript)
     _warn_of_bad_lines(transcript)
-    if as_json:
-        print_json(info)
-    else:
-        print_lines(report.info_lines(info))
+    _print(info, report.info_lines(info), as_json)
 
 
 @click.command("analyze")
@@ -91,12 +95,12 @@ def analyze_command(session: str, as_json: bool) -> None:
     if _is_folder(session):
         totals = analyze_folder(session)
         warn_of_unread(totals.unread)
-        print_json(totals) if as_json else print_lines(report.folder_lines(totals))
+        _print(totals, report.folder_lines(totals), as_json)
         return
     transcript = named_session(session)
     analysis = analyze_session(transcript)
     _warn_of_bad_lines(transcript)
-    print_json(analysis) if as_json else print_lines(report.analysis_lines(analysis))
+    _print(analysis, report.analysis_lines(analysis), as_json)
 
 
 def _is_folder(name: str) -> bool:

@@ -90,7 +90,10 @@ def _show(transcript: Transcript, ix: int, field: str | None, as_json: bool) -> 
             print_exactly("".join(f"{_heading(match)}\n{match.text}\n\n" for match in said))
         return
     value = query.show_record(transcript, ix, field or "")
-    print_exactly(value) if isinstance(value, str) and not as_json else print_json(value)
+    if isinstance(value, str) and not as_json:
+        print_exactly(value)
+    else:
+        print_json(value)
 
 
 def _list(matches: Iterable[Match], only_count: bool, as_json: bool) -> None:

@@ -79,7 +79,7 @@ def _described(name: str, work: _Work) -> Subagent:
     is_housekeeping = name.startswith("acompact-") or work.prompt == "Warmup"
     return Subagent(
         name,
-        (arguments and arguments.subagent_type) or "housekeeping" * is_housekeeping,
+        (arguments and arguments.subagent_type) or ("housekeeping" if is_housekeeping else ""),
         (arguments and arguments.description) or work.prompt,
         call.ix if call else None,
         str(work.path.absolute()) if work.path else None,

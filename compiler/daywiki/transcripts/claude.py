@@ -235,7 +235,7 @@ class ClaudeReader:
     def _new_mode(self, ix: int, record: Record) -> list[Event]:
         before, self._mode = self._mode, record.permission_mode or ""
         event = Event("mode", ix, "", record.timestamp or "", self._mode)
-        return [event] * (self._mode != before)
+        return [event] if self._mode != before else []
 
     def _entitle(self, record: Record) -> None:
         """Most summaries in a file are the titles of other conversations."""

@@ -130,7 +130,7 @@ class CodexReader:
             facts.session_id, facts.version = meta.id or "", meta.cli_version or ""
             facts.git_branch, facts.remote = git.branch or "", git.repository_url or ""
             is_subagent = isinstance(meta.source, dict) and "subagent" in meta.source
-            self._agent = facts.session_id * is_subagent
+            self._agent = facts.session_id if is_subagent else ""
 
     def _message(self, ix: int, record: _Record) -> Event | None:
         payload = record.payload
@@ -150,7 +150,8 @@ class CodexReader:
             return None
         self._last = (kind, text, bool(item))
         self._history = digest(self._history, kind, text)
-        self._rounds += [ix] * (kind == "prompt")
+        if kind == "prompt":
+            self._rounds.append(ix)
         return Event(kind, ix, self._history, record.timestamp, text)
 
     def _count(self, ix: int, total: _Tokens) -> None:

@@ -7,7 +7,6 @@ from typing import Literal
 from msgspec import Raw, Struct, field
 
 Client = Literal["claude", "codex"]
-Speaker = Literal["user", "assistant", "tool"]
 Kind = Literal[
     "prompt",  # what a person typed to start a round
     "interjection",  # what they typed while the assistant was working

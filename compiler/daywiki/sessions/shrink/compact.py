@@ -66,9 +66,11 @@ def _rounds(rows: list[Row]) -> list[list[Row]]:
     starts: list[int] = []
     command = None
     for position, row in enumerate(rows):
-        if row.opener:
-            command = position if row.opener == "command" else None
-            starts += [position] * (row.opener == "prompt")
+        if row.opener == "prompt":
+            starts.append(position)
+            command = None
+        elif row.opener == "command":
+            command = position
         elif row.type == "assistant" and (command is not None or not starts):
             starts.append(command or 0)
             command = None
@@ -86,20 +88,19 @@ def _passed(outline: Outline, older: list[Row], recent: list[Row], patterns: Pre
         if tool in _LIST_CHANGES or patterns.has_tool(tool)
     )
     rows = [row for row in outline.earlier + older if row.type != BOUNDARY]
-    types = set(filter(patterns.has_type, {row.type for row in rows}))
-    typed = {row.ix for row in rows if row.type in types}
-    wanted.update(call_id for row in rows if row.ix in typed for call_id in row.calls + row.results)
+    typed = [row for row in rows if patterns.has_type(row.type)]
+    wanted.update(call_id for row in typed for call_id in row.calls + row.results)
     # A live prune repeats the calls that it keeps, and each may be sent only once.
     asked = {call_id for row in recent for call_id in row.calls}
     answered = set(asked)
     passed = []
     for row in rows:
-        if row.ix not in typed and wanted.isdisjoint(row.calls or row.results):
+        is_typed = patterns.has_type(row.type)
+        if not is_typed and wanted.isdisjoint(row.calls or row.results):
             continue
         done = asked if row.calls else answered
         ids = [i for i in row.calls + row.results if i in wanted and i not in done]
         done.update(ids)
-        is_typed = row.ix in typed
         if ids or (is_typed and (row.has_text or not (row.calls or row.results))):
             passed.append(row.only(ids, with_text=is_typed))
     return passed

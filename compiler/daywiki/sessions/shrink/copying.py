@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any
 
 import msgspec
-from msgspec import Raw
+from msgspec import Raw, Struct
 
 from daywiki.sessions.shrink.rows import BOUNDARY, MISSING, Row
 from daywiki.transcripts.lines import decode_line, decode_raw
@@ -18,8 +18,13 @@ Fields = dict[str, Any]
 
 NO_RESULT = "[No result was recorded: the call was interrupted or was still running.]"
 
+
+class _Blocks(Struct, gc=False):
+    content: list[dict[str, Raw]]
+
+
 _FIELDS = msgspec.json.Decoder(dict[str, Raw])
-_BLOCKS = msgspec.json.Decoder(list[dict[str, Raw]])
+_BLOCKS = msgspec.json.Decoder(_Blocks)
 _TEXT: msgspec.json.Decoder[Any] = msgspec.json.Decoder(str | None)
 _NO_ID = Raw(b'""')
 _PLACE = ("timestamp", "cwd", "version", "gitBranch", "userType", "entrypoint")
@@ -75,7 +80,8 @@ class Copier:
             self._restart(record)
         if self._is_subagent:
             record.pop("agentId", None)
-            record |= {"isMeta": True} if row.opener else {}  # no person typed its task
+            if row.opener:
+                record["isMeta"] = True  # no person typed its task
         if row.uuid and "copyOf" not in record:
             record["copyOf"] = row.uuid
         return self._chain(record)
@@ -117,24 +123,24 @@ class Copier:
 
     def _revise_reply(self, row: Row, record: Fields) -> None:
         message: Fields = _FIELDS.decode(record.get("message", b"{}"))
-        record["message"], message["usage"] = message, _NO_USAGE
         if row.is_partial:
-            message["content"] = self._blocks(row, message["content"])
+            message["content"] = self._blocks(row, record["message"])
+        record["message"], message["usage"] = message, _NO_USAGE
 
     def _revise_results(self, row: Row, record: Fields) -> None:
         is_labelled = row.ix in self._labelled
         if is_labelled or row.is_partial:
-            message: Fields = _FIELDS.decode(record["message"])
-            record["message"] = message | {"content": self._blocks(row, message["content"])}
+            record["message"] = {"role": "user", "content": self._blocks(row, record["message"])}
         if is_labelled or len(record.get("toolUseResult", b"")) > _LARGEST_DETAIL_BYTES:
             record.pop("toolUseResult", None)
 
-    def _blocks(self, row: Row, content: Raw) -> list[Fields]:
+    def _blocks(self, row: Row, message: Raw) -> list[Fields]:
         blocks: list[Fields] = []
-        for block in _BLOCKS.decode(content):
+        for block in decode_raw(message, _BLOCKS).content:
             kind = _TEXT.decode(block.get("type", b"null"))
             if kind not in ("tool_use", "tool_result"):
-                blocks += [block] * row.has_text
+                if row.has_text:
+                    blocks.append(block)
                 continue
             call_id = decode_raw(block.get("id" if row.calls else "tool_use_id", _NO_ID), _TEXT)
             if call_id in row.calls + row.results:

@@ -2,6 +2,7 @@
 
 import base64
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from daywiki.sessions.shrink.drawer import Drawer
@@ -34,7 +35,7 @@ def moves_of(candidates: list[Candidate], drawer: Drawer) -> list[Move]:
         for number, picture in enumerate(result.pictures, 1):
             kind = _UNSAFE.sub("", picture.media_type.rpartition("/")[2])[:10]
             files.append(f"{stem}-{number}.{kind or 'bin'}")
-        beside = f", with {', '.join(files[1:])} beside it" * bool(result.pictures)
+        beside = f", with {', '.join(files[1:])} beside it" if result.pictures else ""
         label = (
             f"{_LABEL_START} ({len(result.text)} characters{beside}) "
             f"to {drawer.path_of(files[0])} - read it there if you need it.]"
@@ -46,7 +47,7 @@ def moves_of(candidates: list[Candidate], drawer: Drawer) -> list[Move]:
 
 def store(moves: list[Move], drawer: Drawer) -> list[str]:
     """Returns lines for the index."""
-    lines = ["| File | Characters | Tool | About |", "|---|--:|---|---|"] * bool(moves)
+    lines = ["| File | Characters | Tool | About |", "|---|--:|---|---|"] if moves else []
     for result, call, files, _ in moves:
         drawer.put(files[0], result.text.encode())
         for name, picture in zip(files[1:], result.pictures, strict=True):
@@ -57,6 +58,7 @@ def store(moves: list[Move], drawer: Drawer) -> list[str]:
     return lines
 
 
+@lru_cache
 def _cell(text: str) -> str:
     line = visible_line(shorten(text[:400], 100)).replace("`", "'").replace("|", "\\|")
     return f"`{line}`" if line else ""

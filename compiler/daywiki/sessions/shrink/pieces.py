@@ -43,7 +43,8 @@ class Pieces:
                 piece.text += f"{block.text}\n"
             elif block.text and not record.is_meta and not record.is_compact_summary:
                 kind, words = classify(block.text)
-                piece.text += f"{words}\n" * (kind in ("prompt", "command"))
+                if kind in ("prompt", "command"):
+                    piece.text += f"{words}\n"
 
     def of(self, rows: list[Row]) -> list[Piece]:
         pieces = []

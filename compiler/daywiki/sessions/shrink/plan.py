@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from typing import Literal
 
 from msgspec import Raw, Struct, field
@@ -86,8 +87,9 @@ def _write(plan: Plan, write: Callable[[bytes], object]) -> tuple[int, int]:
         is_archived=outline.path.name == ARCHIVED,
         labels={(move.result.place, move.result.call_id): move.label for move in plan.moves},
     )
-    first = [row for row in outline.context if row.type in ("user", "assistant")][:1]
-    lines = with_lines(outline.path, first * bool(digest) + plan.rows + outline.state)
+    messages = (row for row in outline.context if row.type in ("user", "assistant"))
+    first = list(islice(messages, 1)) if digest else []
+    lines = with_lines(outline.path, first + plan.rows + outline.state)
     if digest:
         flags = {"isCompactSummary": True, "isVisibleInTranscriptOnly": True}
         copier.say(Raw(digest), next(lines)[1] if first else b"{}", **flags)
