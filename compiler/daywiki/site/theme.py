@@ -4,6 +4,7 @@ import traceback
 from pathlib import Path
 
 import jinja2
+from jinja2.sandbox import SandboxedEnvironment
 
 from daywiki.errors import DaywikiError
 from daywiki.site import spelling
@@ -16,7 +17,9 @@ class Theme:
     def __init__(self, wiki_root: Path, options: Options, menu: list[tuple[str, str]]) -> None:
         self._folders = [folder / "site" for folder in template_folders(wiki_root)]
         own, shipped = map(jinja2.FileSystemLoader, self._folders)
-        self._environment = jinja2.Environment(
+        # A cloned wiki may bring templates. The shipped ones alone are spared the sandbox's cost.
+        has_own = self._folders[0].exists() and self._folders[0] != self._folders[1]
+        self._environment = (SandboxedEnvironment if has_own else jinja2.Environment)(
             loader=jinja2.ChoiceLoader([own, shipped, jinja2.PrefixLoader({"daywiki": shipped})]),
             autoescape=jinja2.select_autoescape(["html", "xml"]),
             undefined=jinja2.StrictUndefined,

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from daywiki.errors import DaywikiError
+from daywiki.wiki.confinement import confine
 
 _TROUBLE = "trouble.txt"
 _STARTED = "started"
@@ -18,6 +19,8 @@ def state_path(root: Path, name: str = "") -> Path:
 
 def state_folder(root: Path, name: str = "") -> Path:
     """As `Writer.state_folder`, which takes too long to import."""
+    for inner in (name, ".gitignore"):
+        confine(Path(os.path.realpath(root)), f".daywiki/{inner}")
     state_path(root, name).mkdir(parents=True, exist_ok=True)
     if not (ignore := state_path(root, ".gitignore")).exists():
         ignore.write_text("*\n")
