@@ -241,5 +241,5 @@ def test_a_file_that_cannot_be_read_does_not_stop_the_others(story, claude_home)
     good.with_name("junk.jsonl").write_text("junk\n")
     good.write_text(good.read_text() + "junk\n" + json.dumps({"type": "new"}) + '\n{"torn')
     report = story.json("capture", "--backend", "offline", status=1)
-    assert (report["entries"], report["skipped_lines"]) == (1, 2)
+    assert (report["entries"], report["skipped_lines"]) == (1, 3)
     assert "While reading" in report["problems"][0] and "junk.jsonl" in report["problems"][0]

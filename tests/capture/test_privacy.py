@@ -1,3 +1,4 @@
+import json
 import subprocess
 
 import pytest
@@ -8,6 +9,7 @@ from tests.talk import Talk
 
 KEY = "sk-ant-api03-" + "Zq7" * 12
 TOKEN = "ghp_" + "a1B2c3" * 6
+RANDOM = "x7Kq" * 6
 PEM_LINE = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC"
 PEM = f"-----BEGIN RSA PRIVATE KEY-----\n{PEM_LINE}\n-----END RSA PRIVATE KEY-----"
 
@@ -27,6 +29,19 @@ PEM = f"-----BEGIN RSA PRIVATE KEY-----\n{PEM_LINE}\n-----END RSA PRIVATE KEY---
         ("Authorization: Basic dXNlcjpwYXNzd29yZA==", "dXNlcjpw"),
         ("a <PRIVATE>two\nlines</PRIVATE> b", "lines"),
         ("a <private>never closed", "closed"),
+        (PEM.partition("\n")[2], PEM_LINE),
+        (json.dumps({"output": f"Your keys:\n{KEY}"}), KEY),
+        (f"\x1b[1m{TOKEN}\x1b[0m", TOKEN),
+        *(
+            (form.format(RANDOM), RANDOM)
+            for form in (
+                *("sk_test_{}", "whsec_{}", "gsk_{}", "ya29.{}", "sk-{}", "dckr_pat_{}"),
+                *("curl -s -u admin:{} x", "mysql -u root -p{} db", "Cookie: sid={}"),
+                *("https://x/y?sig={}", "<password>{}</password>", "my token is {}"),
+                *('env["API_KEY"] = "{}"', "name: DB_PASSWORD\n  value: {}", "SIGNING_KEY: {}"),
+                *("IDENTIFIED BY '{}'", "**Password:** {}", "login me password {}"),
+            )
+        ),
     ],
 )
 def test_secrets_go(text, secret):
@@ -39,6 +54,11 @@ def test_secrets_go(text, secret):
         "token = tokens[0]",
         'password = request.form["password"]',
         "API_KEY=$API_KEY",
+        "    password: string",
+        "    password=password",
+        "mysql --port 3306 --protocol tcp",
+        "git switch sk-learn-upgrade-to-version-2",
+        'CACHE_KEY = "users_by_email_address"',
         "the password is stored hashed",
         "wrap it in `<private>` to hide it",
         "commit 3f786850e387550fdab836ed7e6dc881de23001b",
@@ -67,6 +87,23 @@ def test_no_secret_is_sent_or_stored(story, claude_home):
     secrets = [KEY, TOKEN, PEM_LINE, "Tr0ub4dor", "opensesame", "leaving in May", "iVBOR"]
     assert [secret for secret in secrets if secret in seen] == []
     assert all(words in seen for words in ("Found REDACTED", "Mind REDACTED", "See this"))
+
+
+def test_a_private_span_may_run_over_the_blocks_of_a_message(story, claude_home):
+    blocks = ["Before <private>one", "in between", "and last</private> after"]
+    Talk().round([{"type": "text", "text": text} for text in blocks], "Ok").save(claude_home)
+    capture(story, noting())
+    assert story.requests[0]["turns"][0]["text"] == "Before REDACTED REDACTED REDACTED after"
+    assert "in between" not in all_stored(story)
+
+
+def test_a_secret_that_a_resumed_conversation_gives_away_leaves_the_archive(story, claude_home):
+    talk = Talk().round("Try Tr0ub4dor", "Ok")
+    talk.save(claude_home)
+    capture(story, noting())
+    talk.round("It was PASSWORD=Tr0ub4dor", "Ok").save(claude_home)
+    capture(story, noting())
+    assert "Tr0ub4dor" not in all_stored(story) + story.requests[0]["prompt"]
 
 
 def test_the_archive_is_outside_git_and_outlasts_the_transcript(story, claude_home):

@@ -3,14 +3,13 @@
 import datetime
 import os
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from daywiki.capture.turns import Turn, read_turns
 from daywiki.errors import DaywikiError
-from daywiki.transcripts.events import TYPED_BY_A_PERSON
 from daywiki.transcripts.reader import Transcript
 from daywiki.wiki.settings import CaptureSettings
 
@@ -38,6 +37,12 @@ class Chunk(Struct, frozen=True):
     @property
     def last(self) -> int:
         return max(turn.ix for turn in self.turns)
+
+    @property
+    def round_ends(self) -> list[str]:
+        pairs = pairwise(self.turns)
+        ends = [turn.key for turn, after in pairs if after.opens_round and after.ix != turn.ix]
+        return [*ends, self.turns[-1].key]
 
     @property
     def tokens(self) -> int:
@@ -93,7 +98,7 @@ def _days(turns: Iterable[Turn]) -> Iterator[datetime.date]:
     before = None
     for turn in turns:
         is_rested = not before or turn.at - before.at > _PAUSE or turn.at.hour >= _MORNING_HOUR
-        if not before or (turn.kind in TYPED_BY_A_PERSON - {"interjection"} and is_rested):
+        if not before or (turn.opens_round and is_rested):
             day = turn.at.date()
         before = turn
         yield day

@@ -6,13 +6,14 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from daywiki.capture.archive import MEMORIES, TRANSCRIPT, Archive
 from daywiki.capture.conversation import Conversation
 from daywiki.capture.distilling import Distiller, wait_seconds
 from daywiki.capture.estimate import price
 from daywiki.capture.intake import Intake
-from daywiki.capture.memories import index_with, memories_of, renew_memories
+from daywiki.capture.memories import memories_of, renew_memories, with_memories
 from daywiki.capture.options import CaptureOptions, PassOptions
 from daywiki.capture.planning import Plan
 from daywiki.capture.report import CaptureListener, CaptureReport, Silent, stage
@@ -95,16 +96,18 @@ def compress_transcript(
         source = path if options.dry_run and path.exists() else archive.transcript(conversation.id)
         plan = distiller.planner.plan(conversation, Transcript(source), for_log=False)
         result = _described(conversation, plan, archive, path if path.exists() else source)
+        result.session_id = options.session_id or conversation.id
         if options.dry_run:
             model = options.over(wiki.settings).model
             result.requests, result.cost_usd = price(model, [c.tokens for c in plan.chunks])
             return result
         _distil(distiller, conversation, plan, result, listener or Silent())
+        named = (replace(each, session_id=result.session_id) for each in memories_of(conversation))
+        result.memories = list(named)
         with stage("writing"):
-            renew_memories(archive, conversation)
+            renew_memories(archive, [conversation])
             if options.output and not result.stopped:
                 _export(archive, conversation, Path(options.output), result)
-    result.memories = list(memories_of(conversation))
     result.archive_bytes = Path(result.archive).stat().st_size
     result.memory_bytes = sum(len(memory.text.encode()) for memory in result.memories)
     result.compression_ratio = round(result.memory_bytes / result.original_bytes, 6)
@@ -177,6 +180,6 @@ def _export(
         if (archive.root / conversation.id / name).exists():
             shutil.copyfile(archive.root / conversation.id / name, target)
     index, partial = folder / MEMORIES, folder / f"{MEMORIES}.partial"
-    partial.write_bytes(index_with(bytes_of(index) or b"", conversation))
+    partial.write_bytes(with_memories(bytes_of(index) or b"", {result.session_id: result.memories}))
     partial.replace(index)
     result.archive, result.index = str(folder / conversation.id / TRANSCRIPT), str(index)

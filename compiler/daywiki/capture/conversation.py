@@ -30,6 +30,8 @@ class Part(Struct, kw_only=True):
     last: int
     turns: list[str]
     """Their keys, by which a fork's copies are known."""
+    round_ends: list[str] = field(default_factory=list)
+    """Of those that end a round or the chunk. Once they are logged, the ledger has these."""
     notes: Notes
     rejected: list[str] = field(default_factory=list)
     """What failed the checks, and why."""
@@ -50,6 +52,8 @@ class Conversation(Struct, kw_only=True):
     client: Client = "claude"
     title: str = ""
     source: str = ""
+    first_key: str = ""
+    """Of its first turn. It tells a copy from another conversation of the same id."""
     project: str = ""
     folders: list[str] = field(default_factory=list)
     first_at: str = ""

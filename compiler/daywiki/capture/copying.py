@@ -55,8 +55,9 @@ def copy_files(
         copied, fingerprint = _common_start(path, total, copy)
         if copied < total:
             with archive.replacing(target) as file, packing(file) as packed:
-                if copy.lines:
-                    packed.writelines(islice(read_lines(archive.root / target), copy.lines))
+                # They may hold a secret that only the new lines give away.
+                for line in islice(read_lines(archive.root / target), copy.lines):
+                    packed.write(scrubber.scrub(line, has_secret=False))
                 for ix, line in islice(enumerate(read_lines(path)), copied, total):
                     if ix in forgotten.get(name, ()):
                         packed.write(b"\n")

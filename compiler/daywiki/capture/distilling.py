@@ -38,9 +38,9 @@ class Distiller:
         self._wiki, self._ledger, self._options, self._listener = wiki, ledger, options, listener
         self._archive, self._settings = Archive(wiki), options.over(wiki.settings)
         self._backend = self._settings.model.backend
-        self._recorded = {key for r in ledger.records if r.type == "capture" for key in r.entries}
+        self._recorded = {key for r in ledger.heads if r.type == "capture" for key in r.entries}
         self._is_adopted = False
-        self.planner = Planner(wiki, offline=self._backend == "offline")
+        self.planner = Planner(wiki, ledger, offline=self._backend == "offline")
         self.spending = Spending(wiki, ledger, self._settings.compile, options.background)
 
     @contextmanager
@@ -62,6 +62,7 @@ class Distiller:
             first=chunk.first,
             last=chunk.last,
             turns=[turn.key for turn in chunk.turns],
+            round_ends=chunk.round_ends,
             notes=answered.notes,
             rejected=answered.rejected,
             backend=self._backend,
@@ -114,6 +115,7 @@ class Distiller:
             notes = extract_notes(chunk, conversation.title * (not conversation.parts), earlier)
             return Answered(notes, [], 0.0, notes)
         self.spending.check()
+        self._wiki.refresh()
         actions = open_actions(self._wiki, conversation.project, self.planner.withdrawn, chunk.day)
         request = make_request(
             Prompts(self._wiki.root),

@@ -7,7 +7,9 @@ from collections.abc import Iterable, Sequence
 from daywiki.capture.conversation import Conversation, Part, latest, standing_points
 from daywiki.capture.notes import SECTION_LABELS
 from daywiki.wiki.appending import as_name, log_id_of, with_entry
+from daywiki.wiki.ledger import FORMAT_VERSION, Ledger, Record, now
 from daywiki.wiki.provenance import Origin, marked, origin_line
+from daywiki.wiki.text import TextFile
 from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writer import Change
 from daywiki.wiki.writing import literal
@@ -41,13 +43,34 @@ def _as_text(statement: str) -> str:
     return _OPENS_A_BLOCK.sub(r"\1\\\2", literal(statement))
 
 
-def append_entry(wiki: Wiki, day: datetime.date, lines: list[str]) -> None:
-    """Call it under the wiki's lock."""
-    path = f"{log_id_of(day)}.md"
-    with wiki.writer.logs_lock():
-        before = wiki.read(path)
-        wiki.writer.commit([Change(path, before, with_entry(day, before or b"", [lines])[0])])
-    wiki.refresh()
+class Logbook:
+    """Use it under the wiki's lock, and refresh the wiki before reading what it wrote."""
+
+    def __init__(self, wiki: Wiki, ledger: Ledger) -> None:
+        self._wiki, self._ledger = wiki, ledger
+        self._written: dict[datetime.date, int] = {}
+
+    def add(self, day: datetime.date, lines: list[str], parts: Sequence[Part]) -> None:
+        """The ledger learns which turns are done, also if a model found nothing in them."""
+        if not lines and all(part.backend == "offline" for part in parts):
+            return
+        ends = [key for part in parts for key in part.round_ends]
+        record = Record(FORMAT_VERSION, "capture", now(), entries=ends)
+        with self._wiki.writer.logs_lock():
+            entry = [self._appending(day, lines)] if lines else []
+            self._wiki.writer.commit([*entry, self._ledger.appending([record])])
+
+    def _appending(self, day: datetime.date, lines: list[str]) -> Change:
+        """A log that ends as it was just left is not parsed again for each entry of a busy day."""
+        path = f"{log_id_of(day)}.md"
+        before = self._wiki.read(path)
+        if before and self._written.get(day) == hash(before):
+            with_entry(day, b"", [lines])
+            after = TextFile(before, path).appended(["", *lines])
+        else:
+            after = with_entry(day, before or b"", [lines])[0]
+        self._written[day] = hash(after)
+        return Change(path, before, after)
 
 
 def logged_spans(

@@ -44,8 +44,9 @@ class CaptureEstimate(Struct):
 def estimate_capture(wiki: Wiki, options: CaptureOptions | None = None) -> CaptureEstimate:
     options, report = options or CaptureOptions(), CaptureReport()
     model = options.over(wiki.settings).model
-    intake = Intake(wiki, open_ledger(wiki), options, report)
-    planner = Planner(wiki, offline=model.backend == "offline")
+    ledger = open_ledger(wiki)
+    intake = Intake(wiki, ledger, options, report)
+    planner = Planner(wiki, ledger, offline=model.backend == "offline")
     estimate, sizes = CaptureEstimate(), list[int]()
     for conversation in unfinished(intake, options, report, Silent(), dry_run=True):
         source = Path(conversation.source)

@@ -42,7 +42,7 @@ class Forgotten(NamedTuple):
 
 
 def forgotten_turns(ledger: Ledger) -> set[str]:
-    return {key for record in ledger.records if record.type == "forget" for key in record.entries}
+    return {key for record in ledger.heads if record.type == "forget" for key in record.entries}
 
 
 def said_in(transcript: Transcript) -> list[Said]:

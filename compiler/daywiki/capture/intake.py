@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from daywiki.capture.archive import Archive, safe_id
+from daywiki.capture.archive import Archive
 from daywiki.capture.conversation import Conversation
 from daywiki.capture.copying import copy_files, files_of, is_current
 from daywiki.capture.forgetting import forgotten_lines, forgotten_turns, reword_places
+from daywiki.capture.identity import Ids, first_key
 from daywiki.capture.options import CaptureOptions
 from daywiki.capture.projects import Projects
 from daywiki.capture.report import CaptureReport, stage
@@ -30,7 +31,6 @@ from daywiki.wiki.phrases import is_forgotten_id, text_without_forgotten
 from daywiki.wiki.text import fold, shorten
 from daywiki.wiki.wiki import Wiki
 
-_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _LONGEST_INSTRUCTIONS = 4000
 
 
@@ -40,7 +40,7 @@ class Intake:
     ) -> None:
         self._wiki, self._ledger, self._options, self._report = wiki, ledger, options, report
         self._archive, self._projects, self._subagents = Archive(wiki), Projects(wiki), Subagents()
-        self._project = options.project
+        self._ids, self._project = Ids(self._archive), options.project
         if re.search(r"^[.~/]|\\", self._project) and Path(self._project).expanduser().is_dir():
             folder = Path(self._project).expanduser().resolve()
             self._project = self._projects.name_of(repository_of(str(folder)))
@@ -76,7 +76,7 @@ class Intake:
             if not path.is_file():
                 raise DaywikiError(f"There is no transcript {path}.")
             transcript = Transcript(path)
-            name = safe_id(session_id or _id_of(transcript))
+            name = self._ids.of(transcript, session_id)
             kept = self._archive.load(name)
             files = files_of(path, self._subagents)
             is_unchanged = kept and (self._holds_still or is_current(kept, files))
@@ -96,10 +96,11 @@ class Intake:
             return None
         if transcript.opening.is_subagent:
             raise DaywikiError(f"{transcript.path} is a subagent's. Capture its conversation.")
-        if not sum(bool(event.id) and not event.agent for event in transcript.events()):
+        if not (key := first_key(transcript)):
             return None
+        conversation.first_key = conversation.first_key or key
         facts = transcript.facts
-        self._report.skipped_lines += facts.bad_lines + facts.unknown.total()
+        self._report.skipped_lines += facts.bad_lines + facts.torn + facts.unknown.total()
         conversation.client, conversation.source = facts.client, str(transcript.path.resolve())
         conversation.title, conversation.folders = facts.title, sorted(facts.folders)
         conversation.first_at, conversation.last_at = facts.first_at, facts.last_at
@@ -113,6 +114,7 @@ class Intake:
         clean = partial(text_without_forgotten, fingerprints=self._ledger.forgotten)
         self._projects.names = {clean(key): clean(x) for key, x in self._projects.names.items()}
         self._projects.save()
+        self._ids.save()
         forgotten = forgotten_lines(files, forgotten_turns(self._ledger))
         copy_files(self._archive, conversation, files, scrubber, forgotten.lines)
         given = self._options.instructions or conversation.instructions
@@ -136,9 +138,3 @@ class Intake:
         if since and ended and ended.date() < since:
             return False
         return not self._project or fold(self._project) == fold(conversation.project)
-
-
-def _id_of(transcript: Transcript) -> str:
-    """A fork begins with its parent's records, so the file's name is asked first."""
-    named = id_in(transcript.path)
-    return named if _UUID.fullmatch(named) else transcript.opening.session_id

@@ -1,6 +1,7 @@
 """`index.jsonl`: the kept notes as one searchable record a line. It restates the parts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import groupby
 
 import msgspec
@@ -9,6 +10,13 @@ from daywiki.capture.archive import MEMORIES, TRANSCRIPT, Archive
 from daywiki.capture.conversation import Conversation, latest, point_id, standing_points
 from daywiki.wiki.memories import Memory
 from daywiki.wiki.writer import bytes_of
+
+
+class _Owner(msgspec.Struct):
+    session_id: str
+
+
+_OWNER = msgspec.json.Decoder(_Owner)
 
 
 def memories_of(conversation: Conversation) -> Iterator[Memory]:
@@ -45,13 +53,25 @@ def memories_of(conversation: Conversation) -> Iterator[Memory]:
 
 def index_with(index: bytes, conversation: Conversation) -> bytes:
     """The index with this conversation's records in place of its earlier ones."""
-    own = b'"session_id":' + msgspec.json.encode(conversation.id)
-    others = [line for line in index.splitlines() if line.strip() and own not in line]
-    lines = [*others, *map(msgspec.json.encode, memories_of(conversation))]
+    return with_memories(index, {conversation.id: memories_of(conversation)})
+
+
+def with_memories(index: bytes, by_session: Mapping[str, Iterable[Memory]]) -> bytes:
+    lines = [
+        line for line in index.splitlines() if line.strip() and _session(line) not in by_session
+    ]
+    lines += (msgspec.json.encode(memory) for own in by_session.values() for memory in own)
     return b"".join(line + b"\n" for line in lines)
 
 
-def renew_memories(archive: Archive, conversation: Conversation) -> None:
+def _session(line: bytes) -> str:
+    with suppress(ValueError):
+        return _OWNER.decode(line).session_id
+    return ""
+
+
+def renew_memories(archive: Archive, conversations: Iterable[Conversation]) -> None:
     before = bytes_of(archive.root / MEMORIES)
-    if (after := index_with(before or b"", conversation)) != before:
+    after = with_memories(before or b"", {each.id: memories_of(each) for each in conversations})
+    if after != before:
         archive.write(MEMORIES, after)

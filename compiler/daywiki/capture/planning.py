@@ -1,6 +1,8 @@
 """Which turns of a conversation still need a pass."""
 
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
 from daywiki.capture.archive import Archive
@@ -9,9 +11,9 @@ from daywiki.capture.conversation import Conversation, Part
 from daywiki.capture.entries import logged_spans
 from daywiki.capture.forgetting import forgotten_turns
 from daywiki.capture.report import stage
-from daywiki.capture.turns import Filtered, read_turns
+from daywiki.capture.turns import Filtered, Turn, read_turns
 from daywiki.transcripts.reader import Transcript
-from daywiki.wiki.adoption import open_ledger
+from daywiki.wiki.ledger import Ledger
 from daywiki.wiki.wiki import Wiki
 
 
@@ -21,8 +23,10 @@ class Plan(NamedTuple):
 
 
 class Planner:
-    def __init__(self, wiki: Wiki, *, offline: bool) -> None:
+    def __init__(self, wiki: Wiki, ledger: Ledger, *, offline: bool) -> None:
         self._wiki, self._offline = wiki, offline
+        self._forgotten = forgotten_turns(ledger)
+        self._round_ends = {key for r in ledger.heads if r.type == "capture" for key in r.entries}
 
     @cached_property
     def _seen(self) -> tuple[dict[str, str], set[str]]:
@@ -34,10 +38,6 @@ class Planner:
                 owners.update(dict.fromkeys(part.turns, conversation.id))
                 withdrawn.update(part.notes.withdrawn)
         return owners, withdrawn
-
-    @cached_property
-    def _forgotten(self) -> set[str]:
-        return forgotten_turns(open_ledger(self._wiki))
 
     @property
     def withdrawn(self) -> set[str]:
@@ -57,6 +57,7 @@ class Planner:
             turns = [turn for turn in turns if turn.key not in self._forgotten]
             spans = logged_spans(self._wiki, conversation.id, {turn.at.date() for turn in turns})
             conversation.logged = sorted(spans.union(conversation.logged))
+            conversation.logged += list(self._logged_elsewhere(conversation, turns))
             owners, name = self._seen[0], conversation.id
             done = {turn.key for turn in turns if owners.get(turn.key, name) != name}
             for part in filter(self._serves, conversation.parts):
@@ -69,6 +70,20 @@ class Planner:
             again = filter(None, (conversation.entry_of(chunk.first) for chunk in chunks))
             conversation.passed_again = sorted({*conversation.passed_again, *again})
             return Plan(chunks, filtered)
+
+    def _logged_elsewhere(
+        self, conversation: Conversation, turns: Sequence[Turn]
+    ) -> Iterator[tuple[int, int]]:
+        """What only the ledger tells a clone: a fork's history, and turns that gave no entry."""
+        logged, is_logged = set(), False
+        for turn in reversed(turns):
+            is_logged |= turn.key in self._round_ends
+            if is_logged and turn.key not in self._seen[0] and not conversation.entry_of(turn.ix):
+                logged.add(turn.ix)
+            is_logged &= not turn.opens_round
+        for is_logged, run in groupby(sorted(turn.ix for turn in turns), logged.__contains__):
+            if is_logged and (lines := list(run)):
+                yield lines[0], lines[-1]
 
     def _serves(self, part: Part) -> bool:
         return self._offline or part.backend != "offline"

@@ -33,7 +33,9 @@ class Projects:
         return self.names[identity]
 
     def save(self) -> None:
-        self._archive.write(_FILE, msgspec.json.format(msgspec.json.encode(self.names)))
+        data = msgspec.json.format(msgspec.json.encode(self.names))
+        if data != bytes_of(self._archive.root / _FILE):
+            self._archive.write(_FILE, data)
 
     def _name_before_its_remote(self, repository: Repository) -> str:
         return self.names.get(repository.root, "")

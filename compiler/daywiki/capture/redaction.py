@@ -5,32 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from daywiki.capture.secret_forms import SECRET_NAME, likely_secrets
 from daywiki.wiki.phrases import REDACTED
 from daywiki.wiki.secrets import find_secrets, is_placeholder
 
-_SECRET_NAME = r"(?:pass(?:word|wd|phrase)|pwd|secret|token|(?:api|access|private|secret)[_-]?key)"
 _PRIVATE = re.compile(r"(?<!`)<private>(?!`)(.*?)(?:</private>|\Z)", re.I | re.S)
-# `find_secrets` stops a publication, and so must seldom be wrong. Here a wrong guess costs little,
-# and what it finds must go whole. The last group that matched is the secret.
-_GENEROUS = [
-    re.compile(pattern, re.S)
-    for pattern in (
-        r"-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY[A-Z ]*-----(.*?)(?:-----END [A-Z0-9 ]*-----|\Z)",
-        r"://[^\s/:@]*:([^\s/]+)@",
-        rf"""(?i){_SECRET_NAME}\\?["'`]?[ \t]*(?::|=>?)[ \t]*"""
-        r"""\\?(["'`])([^\n"'`\\]{4,200})\\?\1""",
-        r"[A-Z_](?:ASSWORD|ASSWD|ASSPHRASE|_PASS|ECRET|OKEN|_KEY|_KEY_BASE)=([^\s\"'`;&]{4,})",
-        r"(?i)pass(?:word|wd|phrase)(?: is|:| ?=) *[\"'`]?"
-        r"((?=[^\s(\[]{0,40}[\d!@#$%^&*])[^\s\"'`()\[\]]{4,}(?<![.,;]))(?![\w(\[])",
-        r"--(?:password|token|api-key)[ =]([^\s\"'`-][^\s\"'`]{3,})",
-        r"(?i)authorization[\"']?: *[\"']?(?:basic|bearer|token) ([\w+/=.~-]{12,})",
-    )
-]
-_CUES = ("pass", "pwd", "secret", "token", "key", "://", "authorization")
+# JSON that a tool printed, and colours, join a key to the letter before it.
+_ESCAPE = re.compile(r"\\[nrt]|\x1b\[[\d;]{0,20}m")
 _SHORTEST_KNOWN = 6
 _FEW_KNOWN = 300
 """Up to here, a search for each known secret is faster than a look at each place in the text."""
-_FIELD = re.compile(rf"(?i){_SECRET_NAME}$")
+_FIELD = re.compile(rf"(?i){SECRET_NAME}$")
 
 
 class Finding(NamedTuple):
@@ -44,6 +29,16 @@ def redact(text: str) -> str:
     redactor = Redactor()
     redactor.learn([text])
     return redactor.redact(text)
+
+
+def with_spans_reopened(texts: Sequence[str]) -> list[str]:
+    """A private span that one of the texts leaves open goes on in the next."""
+    reopened, is_open = [], False
+    for text in texts:
+        reopened.append("<private> " * is_open + text)
+        spans = list(_PRIVATE.finditer(reopened[-1]))
+        is_open = bool(spans) and not spans[-1][0].lower().endswith("</private>")
+    return reopened
 
 
 def is_secret_field(name: str, value: str) -> bool:
@@ -106,15 +101,12 @@ def _findings(text: str) -> Iterator[Finding]:
     for span in _PRIVATE.finditer(text):
         words = span[1].strip()
         yield Finding(*span.span(), words * (len(words) >= _SHORTEST_KNOWN))
-    for secret in find_secrets(text):
+    for secret in find_secrets(_ESCAPE.sub(lambda found: " " * len(found[0]), text)):
         if secret.kind not in ("Basic Auth Credentials", "Private Key"):
             yield _found(text, secret.start, secret.start + len(secret.value))
-    lowered = text.lower()
-    for pattern in _GENEROUS if any(cue in lowered for cue in _CUES) else ():
-        for match in pattern.finditer(text):
-            group = match.lastindex or 0
-            if match[group].strip() and not is_placeholder(match[group]):
-                yield _found(text, *match.span(group))
+    for start, end in likely_secrets(text):
+        if text[start:end].strip() and not is_placeholder(text[start:end]):
+            yield _found(text, start, end)
 
 
 def _found(text: str, start: int, end: int) -> Finding:

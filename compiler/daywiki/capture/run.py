@@ -6,7 +6,7 @@ from itertools import groupby
 from daywiki.capture.archive import Archive
 from daywiki.capture.conversation import Conversation
 from daywiki.capture.distilling import Distiller, wait_seconds
-from daywiki.capture.entries import append_entry, entry_lines
+from daywiki.capture.entries import Logbook, entry_lines
 from daywiki.capture.intake import Intake
 from daywiki.capture.memories import renew_memories
 from daywiki.capture.options import CaptureOptions
@@ -60,7 +60,10 @@ class _Run:
         self._wiki, self._options, self._listener = wiki, options, listener
         self._archive, self._report = Archive(wiki), CaptureReport()
         self._captured: set[str] = set()
+        self._logged: list[tuple[Conversation, bool]] = []
+        """Each with whether all its days are."""
         ledger = open_ledger(wiki)
+        self._logbook = Logbook(wiki, ledger)
         self._intake = Intake(wiki, ledger, options, self._report)
         self._distiller = Distiller(wiki, ledger, options, listener)
 
@@ -73,6 +76,7 @@ class _Run:
             if not self._try(conversation):
                 report.remaining += [later.source for later in conversations[number + 1 :]]
                 break
+        self._finish()
         spending, report.sessions = self._distiller.spending, len(self._captured)
         report.requests, report.cost_usd = spending.requests, spending.cost_usd
         return report
@@ -110,18 +114,30 @@ class _Run:
                 part = self._distiller.distil(conversation, chunk, continues=continues)
                 self._report.rejected += part.rejected
             self._log(conversation, day)
-        with stage("writing"):
-            renew_memories(self._archive, conversation)
-            conversation.finished = all(day >= since for day in days)
-            self._archive.save(conversation)
+        self._logged.append((conversation, all(day >= since for day in days)))
+
+    def _finish(self) -> None:
+        """The index is written once for all. After a kill before this, the next run does it."""
+        self._wiki.refresh()
+        if not self._logged:
+            return
+        try:
+            with stage("writing"):
+                renew_memories(self._archive, (each for each, _ in self._logged))
+                for conversation, is_whole in self._logged:
+                    conversation.finished = is_whole
+                    self._archive.save(conversation)
+        except StageError as error:
+            self._report.stopped, self._report.message = "error", str(error)
 
     def _log(self, conversation: Conversation, day: datetime.date) -> None:
         parts = conversation.unlogged(day)
         if not parts:
             return
         with self._distiller.writing():
-            if lines := entry_lines(conversation, parts):
-                append_entry(self._wiki, day, lines)
+            lines = entry_lines(conversation, parts)
+            self._logbook.add(day, lines, parts)
+            if lines:
                 self._report.entries += 1
                 self._report.logs = sorted({*self._report.logs, f"{log_id_of(day)}.md"})
             conversation.logged.append((parts[0].first, max(part.last for part in parts)))

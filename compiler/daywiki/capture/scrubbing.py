@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Set
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import msgspec
 
-from daywiki.capture.redaction import Redactor, is_secret_field
+from daywiki.capture.redaction import Redactor, is_secret_field, with_spans_reopened
 from daywiki.transcripts.lines import decode_line
 from daywiki.wiki.phrases import REDACTED, may_hold_forgotten, text_without_forgotten
 
@@ -15,6 +16,7 @@ _JSON = msgspec.json.Decoder()
 _SEALED = {"signature", "encrypted_content"}
 _PICTURE = re.compile(r"(data:[\w/+.-]+;base64,)?[A-Za-z0-9+/]{2000,}={0,2}")
 _PICTURE_CUE = b"base64"
+_PRIVATE_CUE = re.compile(rb"<(?i:private)>")
 _STRUCTURAL = re.compile(
     r"(toolu|msg|req|call)_\w+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\dT[\d:.]+Z"
 )
@@ -71,7 +73,7 @@ class Scrubber:
         return {ix for ix, line in enumerate(lines) if self._learn(line)}
 
     def _learn(self, line: bytes) -> bool:
-        texts = texts_of(line)
+        texts = texts_of(_reopened(line))
         named = [text for field, text in texts if is_secret_field(field, text)]
         self._redactor.remember(named)
         distinct = list({text for _, text in texts})
@@ -80,7 +82,7 @@ class Scrubber:
 
     def scrub(self, line: bytes, *, has_secret: bool) -> bytes:
         if has_secret or self._redactor.known or _PICTURE_CUE in line:
-            return rewritten_line(line, partial(self.text, has_secret=has_secret))
+            return rewritten_line(_reopened(line), partial(self.text, has_secret=has_secret))
         return line.rstrip(b"\r\n") + b"\n"
 
     def text(self, field: str, text: str, *, has_secret: bool = True) -> str:
@@ -91,6 +93,20 @@ class Scrubber:
         if not has_secret:
             return self._redactor.without_known(text)
         return text_without_forgotten(self._redactor.redact(text), self._forgotten)
+
+
+def _reopened(line: bytes) -> bytes:
+    """A message may open a private span in one block, and close it in another."""
+    if not _PRIVATE_CUE.search(line):
+        return line
+    with suppress(ValueError, RecursionError, LookupError, TypeError):
+        record = decode_line(line, _JSON)
+        blocks = [block for block in record["message"]["content"] if block["type"] == "text"]
+        texts = with_spans_reopened([block["text"] for block in blocks])
+        for block, text in zip(blocks, texts, strict=True):
+            block["text"] = text
+        return msgspec.json.encode(record)
+    return line
 
 
 def _texts(value: Any, field: str) -> Iterator[tuple[str, str]]:

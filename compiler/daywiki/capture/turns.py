@@ -14,6 +14,7 @@ from daywiki.wiki.text import digest, printable
 
 _SHOWN: set[Kind] = {*TYPED_BY_A_PERSON, "output", "reply", "call", "result", "report"}
 _SUBAGENT_TOOLS = {"Task", "Agent"}
+_RANDOM = re.compile(r"[A-Za-z0-9]{12}")
 _INJECTED = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)|\x1b\[[\d;]*[A-Za-z]", re.S)
 _TYPED_IN_A_RESULT = re.compile(r"The user doesn't want to|User has (answered|approved)")
 _COMMAND = re.compile(
@@ -34,6 +35,10 @@ class Turn(Struct, frozen=True):
     tool: str = ""
     is_error: bool = False
 
+    @property
+    def opens_round(self) -> bool:
+        return self.kind in TYPED_BY_A_PERSON and self.kind != "interjection"
+
 
 class Filtered(NamedTuple):
     """A tool result that is shown as a marker."""
@@ -50,7 +55,9 @@ class Turns(NamedTuple):
 
 
 def key_of(event: Event) -> str:
-    return digest(event.id or f"{event.at} {event.ix}")[:12]
+    """The same in a fork. Some servers count their ids, so that each conversation has `call_0`."""
+    name = event.id if _RANDOM.search(event.id) else f"{event.at} {event.id or event.ix}"
+    return digest(name)[:12]
 
 
 def read_turns(transcript: Transcript, largest_result_bytes: int, wiki_root: str = "") -> Turns:

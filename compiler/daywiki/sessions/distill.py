@@ -20,6 +20,8 @@ from daywiki.wiki.wiki import Wiki
 
 SCHEMA_VERSION = "1"
 
+_ARTIFACT = "artifact.json"
+
 
 class Artifact(Struct):
     schema_version: str
@@ -59,7 +61,8 @@ def distill_session(
     if passed.stopped or options.dry_run:
         return result
     with archive.lock(wait_seconds(options)):
-        conversation, kept = archive.load(passed.session_id), archive.transcript(passed.session_id)
+        name = Path(passed.archive).parent.name
+        conversation, kept = archive.load(name), archive.transcript(name)
         assert conversation
         with stage("analyzing"):
             workspace = wiki.writer.state_folder("cache/staged") / conversation.id
@@ -69,9 +72,8 @@ def distill_session(
             parts = (metadata, analyze_session(kept), narrative_of(conversation))
         result.artifact = Artifact(SCHEMA_VERSION, conversation.id, now(), *parts)
         with stage("writing"):
-            name = Path(conversation.id, "artifact.json")
-            archive.write(name.as_posix(), artifact_bytes(result.artifact))
-    result.path = str(archive.root / name)
+            archive.write(f"{name}/{_ARTIFACT}", artifact_bytes(result.artifact))
+    result.path = str(archive.root / name / _ARTIFACT)
     return result
 
 

@@ -55,8 +55,8 @@ class Steps:
 
     def is_captured(self, transcript: str) -> bool:
         with suppress(DaywikiError):  # its capture will tell
-            conversation = Archive(self._wiki).load(id_in(Path(transcript)))
-            return conversation is not None and conversation.finished
+            kept = Archive(self._wiki).load(id_in(Path(transcript)))
+            return bool(kept and kept.finished and Path(kept.source) == Path(transcript).resolve())
         return False
 
     def compile(self, until: datetime.date) -> Outcome:
