@@ -28,6 +28,7 @@ setup: $(READY)
 
 docs: $(READY)
 	$(BIN)/python -m tests.command_reference
+	$(BIN)/python -m tests.compatibility.surface
 
 bench: $(READY)
 	$(BIN)/python -m bench $(ARGS)

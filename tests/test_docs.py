@@ -20,6 +20,11 @@ def test_the_command_reference_is_current():
     assert PAGE.read_text("utf-8") == command_reference(), "run `make docs`"
 
 
+def test_every_command_shows_an_example():
+    helps = command_reference().split("\n## ")[1:]
+    assert [text.partition("\n")[0] for text in helps if "Example:" not in text] == []
+
+
 def test_every_setting_is_documented():
     manual = "".join(page.read_text("utf-8") for page in PAGES)
     for group in msgspec.structs.fields(Settings):
