@@ -174,6 +174,9 @@ class ParsedFiles(Generic[H, W]):
             for key, known, value in self._database.execute("SELECT * FROM heads"):
                 self._stamps[key], self._heads[key] = known, self._head_decoder.decode(value)
 
+    def close(self) -> None:
+        self._database.close()
+
     def _parsed(self, keys: list[str]) -> Iterator[tuple[bytes, bytes]]:
         """Workers only by forking: any other kind would run a caller's script again."""
         work = partial(_encoded, self._read)

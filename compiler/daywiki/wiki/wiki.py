@@ -62,6 +62,14 @@ class Wiki:
         for name in ("listing", "heads", "log_heads", "resolver"):
             self.__dict__.pop(name, None)
 
+    def close_caches(self) -> None:
+        """Windows deletes no file that is open. They are opened again when needed."""
+        for name in ("_articles", "_logs"):
+            if files := self.__dict__.pop(name, None):
+                files.close()
+        self.__dict__.pop("cache_dir", None)
+        self.refresh()
+
     def refresh_articles(self, article_ids: Iterable[str]) -> None:
         """Looks again at these alone, which were just written."""
         for article_id in article_ids:

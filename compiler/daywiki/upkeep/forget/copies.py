@@ -24,6 +24,7 @@ def scrub_copies(changes: ChangeSet, is_tainted: Callable[[str], bool]) -> None:
 
 def wipe_caches(wiki: Wiki) -> None:
     """Unfinished requests and prepared briefs go too: they quote logs and articles."""
+    wiki.close_caches()
     for name in _DISPOSABLE:
         if (folder := wiki.root / STATE_FOLDER / name).exists():
             shutil.rmtree(folder)
