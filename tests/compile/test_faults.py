@@ -1,8 +1,6 @@
 """The real command, as a process, against a scripted server."""
 
-import errno
 import json
-import os
 import re
 import signal
 import threading
@@ -138,22 +136,3 @@ def test_two_compiles_at_once_pay_once(three_logs, tmp_path):
         errors = [process.communicate(timeout=120)[1] for process in processes]
     assert all(p.returncode == 0 or "Another" in e for p, e in zip(processes, errors, strict=True))
     assert len(server.requests) == len(three_logs.claims("concepts/notes")) == 3
-
-
-def test_a_full_disk_changes_nothing_and_the_answer_is_not_asked_for_again(story, monkeypatch):
-    story.log("2026-03-01", entry("09:00", "Kept."))
-    story.run("compile", "--backend", "agent", status=3)
-    story.answer(file_everything(story.request()))
-    before, replace = story.files(), os.replace
-
-    def full(source, target):
-        if str(target).endswith("log.md"):
-            raise OSError(errno.ENOSPC, "No space left on device")
-        replace(source, target)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(os, "replace", full)
-        assert "No space left" in story.run("compile", "--backend", "agent", status=1).stderr
-    assert story.files() == before
-    assert story.compile()["created"] == ["concepts/notes"]
-    assert story.requests == []

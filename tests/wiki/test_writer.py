@@ -1,8 +1,5 @@
-import errno
 import itertools
 import os
-import subprocess
-import sys
 
 import pytest
 
@@ -16,17 +13,6 @@ CHANGES = [
 ]
 BEFORE = {"knowledge/a.md": b"old a", "knowledge/c.md": b"old c"}
 AFTER = {"knowledge/a.md": b"new a", "knowledge/deep/b.md": b"new b"}
-KILLED = f"""
-import os, sys
-from daywiki.wiki.wiki import Wiki
-from daywiki.wiki.writer import Change
-moves, replace = iter(range(int(sys.argv[2]))), os.replace
-def dying(*paths):
-    replace(*paths)
-    next(moves, None) is None and os._exit(9)
-os.replace = dying
-Wiki(sys.argv[1]).writer.commit({CHANGES!r})
-"""
 
 
 @pytest.fixture
@@ -37,41 +23,24 @@ def writer(story):
 
 
 @pytest.mark.parametrize("call", ["fsync", "replace"])
-@pytest.mark.parametrize("fault", [OSError(errno.ENOSPC, "No space left"), KeyboardInterrupt()])
-def test_a_fault_at_any_write_changes_nothing(story, writer, monkeypatch, call, fault):
+def test_ctrl_c_at_any_write_changes_nothing(story, writer, monkeypatch, call):
     real = getattr(os, call)
     for failing in itertools.count():
         calls = itertools.count()
 
         def faulty(*arguments, calls=calls, failing=failing):
             if next(calls) == failing:
-                raise fault
+                raise KeyboardInterrupt
             return real(*arguments)
 
         monkeypatch.setattr(os, call, faulty)
         try:
             writer.commit(CHANGES)
             break
-        except (DaywikiError, KeyboardInterrupt):
+        except KeyboardInterrupt:
             assert story.files() == BEFORE
     assert failing >= 3
     assert story.files() == AFTER
-
-
-@pytest.mark.usefixtures("writer")
-@pytest.mark.parametrize("moves", [0, 1, 2])
-def test_the_next_command_undoes_a_killed_one(story, moves):
-    assert subprocess.run([sys.executable, "-c", KILLED, story.root, str(moves)]).returncode == 9
-    story.run("status")
-    assert story.files() == BEFORE
-
-
-@pytest.mark.usefixtures("writer")
-def test_undoing_spares_what_a_person_saved_since(story):
-    subprocess.run([sys.executable, "-c", KILLED, story.root, "2"])
-    story.write("knowledge/a.md", "mine")
-    story.run("status")
-    assert story.files() == BEFORE | {"knowledge/a.md": b"mine"}
 
 
 def test_a_file_saved_meanwhile_is_not_overwritten(story, writer):

@@ -13,8 +13,9 @@ from daywiki.capture.extracting import extract_notes
 from daywiki.capture.options import PassOptions
 from daywiki.capture.planning import Planner
 from daywiki.capture.report import CaptureListener, stage
+from daywiki.compile.receipts import open_paid_model
 from daywiki.compile.spending import Spending
-from daywiki.models import Model, ModelError, open_model
+from daywiki.models import Model, ModelError
 from daywiki.wiki.adoption import open_ledger
 from daywiki.wiki.ledger import FORMAT_VERSION, Ledger, Record, now
 from daywiki.wiki.prompts import Prompts
@@ -105,7 +106,7 @@ class Distiller:
 
     @cached_property
     def _model(self) -> Model:
-        model = open_model(self._settings.model, self._wiki.writer.state_folder())
+        model = open_paid_model(self._wiki, self._settings.model, "capture")
         self._listener.notice(f"Using {model.account()}.")
         return model
 
@@ -129,6 +130,8 @@ class Distiller:
         try:
             answered = ask(self._model, request)
         except ModelError as error:
+            if self._backend != "agent":  # an agent can correct its answer
+                self._model.acknowledge()
             if error.cost_usd:
                 with self.writing():
                     self.spending.add_wasted(error.cost_usd)

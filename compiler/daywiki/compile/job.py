@@ -12,7 +12,7 @@ from daywiki.wiki.text import digest
 from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writer import STATE_FOLDER, Change
 
-_JOBS = f"{STATE_FOLDER}/jobs"
+JOBS_FOLDER = f"{STATE_FOLDER}/jobs"
 
 
 class ShownBlock(Struct, frozen=True):
@@ -83,11 +83,11 @@ class Job(Struct, frozen=True):
 
 def storing(wiki: Wiki, log_id: str, job: Job | None) -> Change:
     """Stores the log's one job, or with None removes it."""
-    path = f"{_JOBS}/{digest(log_id)}.json"
+    path = f"{JOBS_FOLDER}/{digest(log_id)}.json"
     return Change(path, wiki.read(path), msgspec.json.encode(job) if job else None)
 
 
 def stored_jobs(wiki: Wiki) -> Iterator[Job]:
-    for path in sorted((wiki.root / _JOBS).glob("*.json")):
+    for path in sorted((wiki.root / JOBS_FOLDER).glob("*.json")):
         with suppress(msgspec.DecodeError):
             yield msgspec.json.decode(path.read_bytes(), type=Job)

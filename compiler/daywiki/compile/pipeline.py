@@ -8,12 +8,13 @@ from daywiki.compile.job import Job, Paid
 from daywiki.compile.offline import OfflineProposer
 from daywiki.compile.prompt import Prompter
 from daywiki.compile.propose import ModelProposer
+from daywiki.compile.receipts import open_paid_model
 from daywiki.compile.repeat import Repeat
 from daywiki.compile.report import CompileReport, Listener, count_entries
 from daywiki.compile.retrieve import Retriever
 from daywiki.compile.spending import CapReached, Spending
 from daywiki.compile.work import CompileOptions, chosen_logs, jobs_for
-from daywiki.models import AnswerAwaited, ModelError, open_model
+from daywiki.models import AnswerAwaited, ModelError
 from daywiki.wiki.ledger import Ledger
 from daywiki.wiki.settings import Settings
 from daywiki.wiki.wiki import Wiki
@@ -82,7 +83,7 @@ class Pipeline:
         wiki, backend = self._wiki, self._settings.model.backend
         if backend == "offline":
             return OfflineProposer(wiki, self._ledger, retriever.index, jobs)
-        model = open_model(self._settings.model, wiki.writer.state_folder())
+        model = open_paid_model(wiki, self._settings.model, "compile")
         self._listener.notice(f"Using {model.account()}.")
         if not self._prompter.own_rules:
             self._listener.notice('AGENTS.md has no "Editorial rules", so the built-in ones serve.')

@@ -28,11 +28,10 @@ def add_note(wiki: Wiki, text: str, title: str = "", project: str = "") -> str:
     log_id, project = log_id_of(now.date()), as_name(project)
     opening = [f"### Session ({now:%H:%M}) - {as_name(title) or 'Note'}", ""]
     opening += [f"**Project:** {project}", ""] * bool(project)
-    with wiki.writer.appending(f"{log_id}.md") as log:
-        before = log.read()
-        spellings = ([*opening, *body] for body in _spellings(text))
-        after, entry = with_entry(now.date(), before, spellings, least_passages=1 + bool(project))
-        log.write(after[len(before) :])
+    spellings = [[*opening, *body] for body in _spellings(text)]
+    entry = wiki.writer.extend_log(
+        f"{log_id}.md", lambda log: with_entry(now.date(), log, spellings, 1 + bool(project))
+    )
     return f"{log_id}#{entry.passages[bool(project)].id[:LABEL_LENGTH]}"
 
 

@@ -3,21 +3,24 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
 from daywiki.errors import DaywikiError
 from daywiki.wiki.confinement import confine
 
-STATE_FOLDER = ".daywiki"
+T = TypeVar("T")
 
+STATE_FOLDER = ".daywiki"
 
 LOCK_WAIT_SECONDS = 20
 """How long a command waits for another that is writing."""
+
+_LOG_ATTEMPTS = 5
 
 
 class Change(NamedTuple):
@@ -39,19 +42,22 @@ class ChangedMeanwhile(DaywikiError):
 class _Step(msgspec.Struct):
     path: str
     after_hash: str | None
+    before_hash: str | None = None
 
 
 class Writer:
     """Stages old and new bytes in a journal, then moves the new ones into place.
 
     While the journal's list of steps exists the change is unfinished, and whoever takes the
-    lock next undoes it. Undoing only renames, so it works on a full disk.
+    lock next undoes it, or completes it if a person has built on it. Both only rename, so they
+    work on a full disk.
     """
 
     def __init__(self, root: Path) -> None:
         self._root = root
         self._journal = root / STATE_FOLDER / "journal"
         self._steps = self._journal / "steps.json"
+        self._logs_lock: AbstractContextManager[object] | None = None
 
     def state_folder(self, name: str = "") -> Path:
         """A folder in `.daywiki/`, which keeps itself out of git."""
@@ -75,34 +81,39 @@ class Writer:
                 f"Another daywiki command is writing to {self._root}. Try again when it is done."
             ) from None
         try:
+            with suppress(OSError):
+                self._complete_if_built_upon()
             self._undo()
             yield
         finally:
             lock.release()
 
-    @contextmanager
-    def logs_lock(self) -> Iterator[None]:
-        """Keeps `appending` away, for one who replaces a log."""
+    def logs_lock(self) -> AbstractContextManager[object]:
+        """Keeps `extend_log` away. Its holder may take it again."""
         from filelock import FileLock
 
-        with FileLock(self.state_folder() / "append-lock"):
-            yield
+        self._logs_lock = self._logs_lock or FileLock(self.state_folder() / "append-lock")
+        return self._logs_lock
 
-    @contextmanager
-    def appending(self, path: str) -> Iterator[BinaryIO]:
-        """A log, to read and then add to. A compile writes no log, so its lock is not needed."""
+    def extend_log(self, path: str, extended: Callable[[bytes], tuple[bytes, T]]) -> T:
+        """Replaces a log by what `extended` makes of it. It does not wait for a compile."""
         place = self._place(path)
         if (self._root / path).is_symlink():
             raise DaywikiError(f"{path} is a symbolic link, and is not written.")
-        place.parent.mkdir(parents=True, exist_ok=True)
-        with self.logs_lock(), place.open("a+b") as file:
-            file.seek(0)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
+        with self._reporting_failures(), self._guarding(path):
+            staged = self.state_folder("cache") / "log.new"
+            place.parent.mkdir(parents=True, exist_ok=True)
+            for _ in range(_LOG_ATTEMPTS):
+                before = bytes_of(place)
+                after, result = extended(before or b"")
+                _stage_file(staged, after, place)
+                if bytes_of(place) == before:
+                    staged.replace(place)
+                    return result
+        raise ChangedMeanwhile(f"{path} was changed meanwhile. Run the command again.")
 
     def recover(self) -> None:
-        """Undoes what a killed command left half done."""
+        """Settles what a killed command left half done."""
         if self._steps.exists():
             with suppress(WikiBusy), self.lock():
                 pass
@@ -111,17 +122,27 @@ class Writer:
         """Call it under the lock."""
         changes = [change for change in changes if change.before != change.after]
         try:
-            self._stage(changes)
-            for number, change in enumerate(changes):
-                self._put_in_place(number, change)
-            self._steps.unlink()
+            with self._reporting_failures():
+                self._stage(changes)
+                for number, change in enumerate(changes):
+                    with self._guarding(change.path):
+                        self._put_in_place(number, change)
+                self._steps.unlink()
+        finally:
+            self._undo()
+
+    def _guarding(self, path: str) -> AbstractContextManager[object]:
+        return self.logs_lock() if path.startswith("daily/") else nullcontext()
+
+    @contextmanager
+    def _reporting_failures(self) -> Iterator[None]:
+        try:
+            yield
         except OSError as error:
             raise DaywikiError(
                 f"Cannot write to {self._root}: {error.strerror}. No file was left half written. "
                 "Mend that and run the command again."
             ) from error
-        finally:
-            self._undo()
 
     def _stage(self, changes: Sequence[Change]) -> None:
         self.state_folder("journal")
@@ -129,11 +150,8 @@ class Writer:
             target = self._place(change.path)
             for suffix, data in (("old", change.before), ("new", change.after)):
                 if data is not None:
-                    staged = self._journal / f"{number}.{suffix}"
-                    _write_durably(staged, data)
-                    if target.exists():
-                        shutil.copymode(target, staged)
-        steps = [_Step(change.path, _hash(change.after)) for change in changes]
+                    _stage_file(self._journal / f"{number}.{suffix}", data, target)
+        steps = [_Step(c.path, _hash(c.after), _hash(c.before)) for c in changes]
         _write_durably(self._journal / "steps.new", msgspec.json.encode(steps))
         (self._journal / "steps.new").replace(self._steps)
 
@@ -141,26 +159,57 @@ class Writer:
         target = self._place(change.path)
         if bytes_of(target) != change.before:
             raise ChangedMeanwhile(f"{change.path} was changed meanwhile. Run the command again.")
-        if change.after is None:
-            target.unlink()
+        self._move(number, target, deletes=change.after is None)
+
+    def _move(self, number: int, target: Path, *, deletes: bool) -> None:
+        if deletes:
+            target.unlink(missing_ok=True)
         else:
             target.parent.mkdir(parents=True, exist_ok=True)
             (self._journal / f"{number}.new").replace(target)
 
+    def _listed_steps(self) -> list[_Step]:
+        return msgspec.json.decode(bytes_of(self._steps) or b"[]", type=list[_Step])
+
+    def _complete_if_built_upon(self) -> None:
+        """A moved file that a person has saved since cannot go back, so the rest follow it."""
+        waiting, is_built_upon = {}, False
+        for number, step in enumerate(self._listed_steps()):
+            found = _hash(bytes_of(self._place(step.path)))
+            is_moved = step.after_hash and not (self._journal / f"{number}.new").exists()
+            if found == step.after_hash:
+                continue
+            if bool(is_moved) == (found == step.before_hash):
+                return  # it is being undone, or a person has saved one that has yet to move
+            if is_moved:
+                is_built_upon = True
+            else:
+                waiting[number] = step
+        if is_built_upon:
+            for number, step in waiting.items():
+                with self._guarding(step.path):
+                    self._move(number, self._place(step.path), deletes=not step.after_hash)
+            self._steps.unlink()
+
     def _undo(self) -> None:
         """A file that a person has saved since is left as it is."""
         if self._steps.exists():
-            steps = msgspec.json.decode(self._steps.read_bytes(), type=list[_Step])
-            for number, step in enumerate(steps):
-                target, old = self._place(step.path), self._journal / f"{number}.old"
-                was_moved = not (self._journal / f"{number}.new").exists()
-                if was_moved and _hash(bytes_of(target)) == step.after_hash:
-                    if old.exists():
-                        old.replace(target)
-                    else:
-                        target.unlink(missing_ok=True)
+            for number, step in enumerate(self._listed_steps()):
+                self._take_back(number, step)
             self._steps.unlink()
         shutil.rmtree(self._journal, ignore_errors=True)
+
+    def _take_back(self, number: int, step: _Step) -> None:
+        if (self._journal / f"{number}.new").exists():
+            return
+        target, old = self._place(step.path), self._journal / f"{number}.old"
+        with self._guarding(step.path):
+            if _hash(bytes_of(target)) != step.after_hash:
+                return
+            if old.exists():
+                old.replace(target)
+            else:
+                target.unlink(missing_ok=True)
 
     def _place(self, path: str) -> Path:
         confine(self._root, path)
@@ -176,6 +225,13 @@ def bytes_of(path: Path) -> bytes | None:
 
 def _hash(data: bytes | None) -> str | None:
     return None if data is None else hashlib.sha256(data).hexdigest()
+
+
+def _stage_file(staged: Path, data: bytes, target: Path) -> None:
+    staged.unlink(missing_ok=True)  # one that was left may be read-only
+    _write_durably(staged, data)
+    if target.exists():
+        shutil.copymode(target, staged)
 
 
 def _write_durably(path: Path, data: bytes) -> None:

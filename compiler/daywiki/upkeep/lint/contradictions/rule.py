@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from daywiki.compile.receipts import open_paid_model
 from daywiki.compile.spending import Spending
-from daywiki.models import Model, ModelError, open_model
+from daywiki.models import Model, ModelError
 from daywiki.upkeep.lint.contradictions.pairs import Claim, Pair, current_claims, selected_pairs
 from daywiki.upkeep.lint.contradictions.request import Answer, Request
 from daywiki.upkeep.lint.finding import CONTRADICTION, Finding
@@ -58,7 +59,7 @@ class Judging:
         """Raises `CapReached`, `AnswerAwaited` or `ModelError`; what was answered is kept."""
         if not self.waiting:
             return
-        model = open_model(self.settings.model, self.subject.wiki.writer.state_folder())
+        model = open_paid_model(self.subject.wiki, self.settings.model, "lint")
         self.notice(f"Using {model.account()}.")
         while self.waiting:
             self.spending.check()

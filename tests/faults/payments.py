@@ -1,0 +1,32 @@
+"""A backend that answers at once, and counts what it was paid for, in forked children too."""
+
+import mmap
+
+import msgspec
+
+from daywiki.models import Reply
+
+PAID = ("--backend", "openai", "--model", "m")
+
+
+class PaidModel:
+    name = "m"
+
+    def __init__(self, monkeypatch, answer):
+        self._answer, self._count = answer, mmap.mmap(-1, 1)
+        monkeypatch.setattr("daywiki.models.openai.OpenAIModel", lambda _: self)
+
+    def take_count(self):
+        count, self._count[0] = self._count[0], 0
+        return count
+
+    def account(self):
+        return "a script"
+
+    def ask(self, question, answer_type):
+        self._count[0] += 1
+        answer = self._answer({"prompt": question.prompt, **question.for_scripts})
+        return Reply(msgspec.convert(answer, answer_type), 0.5)
+
+    def acknowledge(self):
+        pass
