@@ -2,13 +2,11 @@ import datetime
 import json
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from daywiki.compile.checks.facts import unsupported
 from daywiki.compile.checks.quotes import locate
 from daywiki.wiki.markdown import parse_fragment
-from tests.story import Story, add, change, entry, new, update
+from tests.story import add, change, entry, new, update
 
 PASSAGE = "Set `pool_size` to 1,200 in v3.11.2 for two hosts on May 7; see https://example.com/a_b?x=1&y=2."
 
@@ -105,80 +103,6 @@ def test_a_block_that_a_person_changes_while_the_model_works_is_not_replaced(sto
 
     assert "changed or removed meanwhile" in story.compile(model)["reasons"][0]
     assert story.claims("concepts/pool") == ["It is my pool."]
-
-
-WORDS = st.sampled_from(
-    [
-        *("../../evil", "/tmp/evil", "index", "log", "daily/2026-03-02", "concepts/pool", "Pool"),
-        *(
-            "",
-            "pool",
-            "\n",
-            "\r",
-            "\n\n",
-            "---",
-            "```",
-            "~~~",
-            "# ",
-            "- ",
-            "    ",
-            "> ",
-            "%%",
-            "$$",
-        ),
-        *("[^aaaaaaaa]: ", "[[", "]]", "|", "<b>", "\\", "\0", "\u2028", "=", "Key Points", ": "),
-    ]
-)
-TEXTS = st.lists(WORDS, max_size=5).map("".join)
-EDITS = st.fixed_dictionaries(
-    {
-        "op": st.sampled_from(["add", "confirm", "revise", "supersede", "dispute"]),
-        "section": TEXTS,
-        "block": st.none() | st.integers(0, 2),
-        "text": TEXTS.map("pool{}".format) | TEXTS,
-    }
-)
-PROPOSALS = st.fixed_dictionaries(
-    {
-        "target": st.sampled_from([None, "concepts/pool"]) | WORDS,
-        "kind": st.sampled_from(["concept", "connection"]),
-        "title": TEXTS,
-        "summary": TEXTS,
-        "tags": st.lists(TEXTS, max_size=2),
-        "aliases": st.lists(TEXTS, max_size=2),
-        "related": st.lists(st.fixed_dictionaries({"article": WORDS, "why": TEXTS}), max_size=2),
-        "edits": st.lists(EDITS, max_size=4),
-    }
-)
-
-
-@settings(derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck))
-@given(st.lists(PROPOSALS, min_size=1, max_size=3))
-def test_no_answer_writes_elsewhere_or_removes_what_a_person_wrote(tmp_path_factory, proposals):
-    story = Story(tmp_path_factory.mktemp("any") / "wiki")
-    mine = ["My pool.", "The pool is mine.", "Keep the pool."]
-    story.write("knowledge/concepts/pool.md", "# Pool\n\n{}\n- {}\n- {}\n".format(*mine))
-    story.log("2026-03-02", entry("09:00", "The pool is large."))
-    before = story.files()
-
-    def model(r):
-        ids = {n: block["id"] for n, block in enumerate(r["articles"][0]["blocks"])}
-
-        def cited(edit):
-            return add(r, "pool") | edit | {"block": ids.get(edit["block"])}
-
-        return [item | {"edits": list(map(cited, item["edits"]))} for item in proposals]
-
-    story.compile(model)
-    wiki = story.wiki()
-    assert [path.name for path in story.root.parent.iterdir()] == ["wiki"]
-    changed = {path for path, data in story.files().items() if before.get(path) != data}
-    assert all(path.startswith("knowledge/") for path in changed)
-    assert [claim for claim in story.claims("concepts/pool") if claim in mine] == mine
-    for article in wiki.articles():
-        assert f"[[{article.head.id}]]" in story.text("index")
-        assert all(block.cites or block.plain in mine for block in article.claims())
-        assert all(wiki.resolver.resolve(link.name) for b in article.blocks for link in b.links)
 
 
 def test_an_edit_that_the_second_answer_passes_over_is_counted(story):

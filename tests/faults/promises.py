@@ -17,18 +17,24 @@ def timeless(story):
     return {path: _TIME.sub(b"", data) for path, data in story.files().items()}
 
 
-def assert_consistent(story, by_hand=()):
-    """`by_hand` are the texts that a person has written."""
+def assert_consistent(story, by_hand=(), deleted=()):
+    """`by_hand` are words in the claims that a person wrote, and `deleted` the ids they removed."""
     wiki = story.wiki()
     ledger, articles = Ledger(wiki), list(wiki.articles())
+
+    def leads_on(name):
+        target = wiki.resolver.find(name)
+        onward = target and target.id in wiki.heads and wiki.heads[target.id].redirect
+        return wiki.resolver.resolve(name) or name in deleted or (onward and leads_on(onward))
+
     assert wiki.problems() == []
     rows = index_rows((wiki.read("knowledge/index.md") or b"").decode().split("\n"), wiki)
     assert sorted(row.article_id for row in rows if row.name) == sorted(a.head.id for a in articles)
     for head in wiki.heads.values():
-        assert not head.redirect or wiki.resolver.resolve(head.redirect), head.id
+        assert not head.redirect or leads_on(head.redirect), head.id
     for article in articles:
         for block in article.blocks:
-            assert all(wiki.resolver.resolve(link.name) for link in block.links), block.text
+            assert all(leads_on(link.name) for link in block.links), block.text
             assert set(block.cites) <= article.citations.keys(), block.text
         for claim in article.claims():
             is_mine = any(text in claim.plain for text in by_hand)
