@@ -37,6 +37,6 @@ def assert_consistent(story, by_hand=(), deleted=()):
             assert all(leads_on(link.name) for link in block.links), block.text
             assert set(block.cites) <= article.citations.keys(), block.text
         for claim in article.claims():
-            is_mine = any(text in claim.plain for text in by_hand)
+            is_mine = any(text in claim.text for text in by_hand)
             assert (ledger.author(claim) == "person") == is_mine, claim.text
             assert is_mine or claim.cites, claim.text

@@ -42,6 +42,7 @@ drain my pool
 
 %% a comment on my pool %%
 """
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _CITATION = re.compile(r"\[\^[0-9a-f]+\]")
 
 
@@ -144,6 +145,7 @@ def test_no_answer_to_a_compile_removes_text_or_writes_elsewhere(lived_in):
         assert all(
             line in lines for line in ["# my comment", "own: [my, field]", *MINE.split("\n")]
         )
+        assert not _CONTROL.search(b"".join(story.files().values()).decode())
         for article in old:
             assert_kept(article, story, revised)
         assert_consistent(story, by_hand=["my pool", "My pool"])
@@ -181,7 +183,7 @@ def test_any_answer_to_a_capture_adds_one_entry_at_most_and_changes_no_other(sto
         outside = {x for x in changed(copy, before) if not x.startswith(".daywiki-archive/")}
         assert outside <= {path, "knowledge/.ledger.jsonl"}
         assert copy.files()[path].startswith(before[path])
-        assert all(line.isprintable() for line in copy.read(path).split("\n"))
+        assert not _CONTROL.search(copy.read(path))
         copy.log(day, "\n", entry("23:00", "Later."))
         first, *captured, last = copy.wiki().log(f"daily/{day}").entries
         assert (first.id, [passage.text for passage in last.passages]) == (mine.id, ["Later."])

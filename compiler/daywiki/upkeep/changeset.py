@@ -7,13 +7,14 @@ from typing import Any, Literal
 import msgspec
 
 from daywiki.errors import DaywikiError
+from daywiki.upkeep.review.differences import Claim
 from daywiki.wiki.adoption import open_ledger
 from daywiki.wiki.articles import read_article
 from daywiki.wiki.catalog import EMPTY_COMPILE_LOG, updating_index
 from daywiki.wiki.editor import ArticleEditor, UnsafeEdit
 from daywiki.wiki.ledger import FORMAT_VERSION, LEDGER_PATH, Author, Record, Written, now
 from daywiki.wiki.text import TextFile, decode
-from daywiki.wiki.values import Article, article_id_of, article_path
+from daywiki.wiki.values import Article, Block, article_id_of, article_path
 from daywiki.wiki.wiki import COMPILE_LOG_PATH, INDEX_PATH, Wiki
 from daywiki.wiki.writer import LOCK_WAIT_SECONDS, Change
 
@@ -73,8 +74,16 @@ class ChangeSet:
             if before.hash != after.hash and (author := self.ledger.author(before)) != "person":
                 by_author.setdefault(author, Written()).blocks.append(after.hash)
                 by_author[author].removed.append(before.hash)
+            if before.period and after.period and before.hash != after.hash:
+                self._keep_past_author(article_id, Claim.of(before).said, Claim.of(after).said)
         for author, written in by_author.items():
             self.record(by=author, articles={article_id: written})
+
+    def _keep_past_author(self, article_id: str, before: Block, after: Block) -> None:
+        """What a line of History says does not stand, but a review may bring it back."""
+        if (author := self.ledger.author(before)) != "person":
+            self.record(by=author, articles={article_id: Written(blocks=[after.hash])})
+            self.record(articles={article_id: Written(removed=[after.hash])})
 
     def record(self, **fields: Any) -> None:
         record = msgspec.structs.replace(Record(FORMAT_VERSION, self._action, now()), **fields)
