@@ -14,7 +14,7 @@ from daywiki.compile.retrieve import block_id
 from daywiki.compile.rewrite import Plan
 from daywiki.wiki.ledger import Ledger
 from daywiki.wiki.resolver import Target
-from daywiki.wiki.text import decode, one_line, shorten, visible_line
+from daywiki.wiki.text import decode, one_line, printable, shorten, visible_line
 from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writing import with_safe_links
 
@@ -128,7 +128,7 @@ class _Judge:
         author = self._names.ledger.author(block) if block else None
         is_overruling = author == "person" and edit.op in ("revise", "supersede")
         text = with_safe_links(
-            decode(edit.text.encode(errors="replace")).strip(),
+            printable(decode(edit.text.encode(errors="replace"))).strip(),
             lambda link: self._names.link_target(link, destination.id),
         )
         evidence = []

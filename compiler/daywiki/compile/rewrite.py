@@ -14,7 +14,7 @@ from daywiki.wiki.ledger import MarkKind, Written, mark
 from daywiki.wiki.markdown import parse_fragment
 from daywiki.wiki.names import title_key
 from daywiki.wiki.resolver import Target
-from daywiki.wiki.text import fold, one_line, shorten
+from daywiki.wiki.text import fold, one_line, printable, shorten
 from daywiki.wiki.values import RELATED, SOURCES, Article, article_path
 from daywiki.wiki.writer import Change, ChangedMeanwhile
 from daywiki.wiki.writing import literal, wikilink, with_safe_links
@@ -103,7 +103,7 @@ class _Keeper:
         linked = self._linked_from(RELATED)
         for article_id, why in self._plan.related.items():
             if article_id not in linked and self._claim("related", article_id):
-                reason = with_safe_links(shorten(why, 300), lambda _: None)
+                reason = with_safe_links(shorten(printable(why), 300), lambda _: None)
                 note = f" — {reason}" if reason and self._is_supported(reason) else ""
                 self._editor.append(RELATED, [Text(wikilink(article_id) + note)])
 

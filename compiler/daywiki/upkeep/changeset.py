@@ -7,11 +7,11 @@ from typing import Any, Literal
 import msgspec
 
 from daywiki.errors import DaywikiError
-from daywiki.upkeep.review.differences import Claim
 from daywiki.wiki.adoption import open_ledger
 from daywiki.wiki.articles import read_article
 from daywiki.wiki.catalog import EMPTY_COMPILE_LOG, updating_index
 from daywiki.wiki.editor import ArticleEditor, UnsafeEdit
+from daywiki.wiki.history import said_in
 from daywiki.wiki.ledger import FORMAT_VERSION, LEDGER_PATH, Author, Record, Written, now
 from daywiki.wiki.text import TextFile, decode
 from daywiki.wiki.values import Article, Block, article_id_of, article_path
@@ -75,7 +75,7 @@ class ChangeSet:
                 by_author.setdefault(author, Written()).blocks.append(after.hash)
                 by_author[author].removed.append(before.hash)
             if before.period and after.period and before.hash != after.hash:
-                self._keep_past_author(article_id, Claim.of(before).said, Claim.of(after).said)
+                self._keep_past_author(article_id, said_in(before), said_in(after))
         for author, written in by_author.items():
             self.record(by=author, articles={article_id: written})
 

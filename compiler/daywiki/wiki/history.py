@@ -12,6 +12,12 @@ def history_line(markdown: str, since: datetime.date, until: datetime.date) -> s
     return _introduced(f"{since} to {until}:", markdown)
 
 
+def said_in(block: Block) -> Block:
+    """The block itself, or for a line of History the claim in it."""
+    text = block.text.partition(":")[2].strip() if block.period else ""
+    return parse_blocks("- " + text.replace("\n", "\n  "))[0] if text else block
+
+
 def as_dispute(markdown: str) -> str:
     return _introduced(DISPUTE_MARK, markdown)
 

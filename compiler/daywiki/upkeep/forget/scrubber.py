@@ -66,6 +66,7 @@ class Scrubber:
             take_back_summary(
                 editor, all_marks if self._is_titled(article.head.summary) else written
             )
+        self._own_new_blocks(article)
         take_back_sources(changes, article_id, self._log_ids)
         changes.respell(article_id, self._without_titles_in_sources(article_id))
         if changes.article(article_id).claims() and not article.head.draft:
@@ -105,6 +106,12 @@ class Scrubber:
             editor.replace(block, [Text(text, labels)] if words else [])
         elif cited:
             editor.uncite(block, cited)
+
+    def _own_new_blocks(self, old: Article) -> None:
+        """Words that were put together from quotes are not a person's."""
+        now = {block.hash for block in self._changes.article(old.head.id).blocks}
+        if new := sorted(now - {block.hash for block in old.blocks}):
+            self._changes.record(by="model", articles={old.head.id: Written(blocks=new)})
 
     def _without_titles_in_sources(self, article_id: str) -> bytes:
         editor = ArticleEditor(article_id, self._changes.read(article_path(article_id)) or b"")

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from daywiki.compile.dating import block_span
 from daywiki.search.terms import terms
-from daywiki.wiki.articles import parse_blocks
+from daywiki.wiki.history import said_in
 from daywiki.wiki.values import DISPUTED, Article, Block
 from daywiki.wiki.wiki import Wiki
 
@@ -25,9 +25,7 @@ class Claim(NamedTuple):
 
     @classmethod
     def of(cls, block: Block) -> "Claim":
-        text = block.text.partition(":")[2].strip() if block.period else ""
-        inner = parse_blocks("- " + text.replace("\n", "\n  ")) if text else [block]
-        return cls(block, inner[0])
+        return cls(block, said_in(block))
 
 
 class Difference(NamedTuple):
