@@ -39,6 +39,10 @@ def capture(story, model, *arguments):
     return {"entries": sum(report["entries"] for report in reports), "rejected": rejected}
 
 
+def served(model):
+    return "capture", "--backend", "openai", "--base-url", f"{model.url}/v1", "--model", "m"
+
+
 def logs(story):
     return "".join(path.read_text("utf-8") for path in sorted(story.root.glob("daily/*.md")))
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.capture.capturing import logs
+from tests.capture.capturing import logs, served
 from tests.loopback import LoopbackModel, Reply
 from tests.story import Story
 from tests.talk import Talk
@@ -20,10 +20,6 @@ def noting_prompts(request):
     asked = re.findall(r'<turn n="(\d+)" by="user">\n(\S+)', turns)
     cited = [{"turns": [int(ix)], "quote": word, "text": word} for ix, word in asked]
     return Reply(data={"points": [{"section": "decision"} | each for each in cited]}, cost=0.5)
-
-
-def served(model):
-    return "capture", "--backend", "openai", "--base-url", f"{model.url}/v1", "--model", "m"
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from daywiki.compile.checks.facts import Evidence
 from daywiki.compile.checks.quotes import locate
 from daywiki.wiki.markdown import parse_fragment
 from daywiki.wiki.provenance import Basis
-from daywiki.wiki.text import one_line, shorten
+from daywiki.wiki.text import one_line, printable, shorten
 from daywiki.wiki.writing import literal
 
 _MOST_TURNS = 6
@@ -112,7 +112,7 @@ class _Checker:
         return "assistant" if claimed != source.by and by_assistant else source.by
 
     def _supported(self, text: str) -> str:
-        text = one_line(text)
+        text = one_line(printable(text))
         if len(text) > _LONGEST_TEXT:
             raise _Rejected(f"it is over {_LONGEST_TEXT} characters")
         if missing := self._evidence.lacks(parse_fragment(literal(text)).tokens):

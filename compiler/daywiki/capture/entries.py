@@ -8,13 +8,13 @@ from daywiki.capture.conversation import Conversation, Part, latest, standing_po
 from daywiki.capture.notes import SECTION_LABELS
 from daywiki.wiki.appending import as_name, log_id_of, with_entry
 from daywiki.wiki.ledger import FORMAT_VERSION, Ledger, Record, now
-from daywiki.wiki.provenance import Origin, marked, origin_line
-from daywiki.wiki.text import TextFile
+from daywiki.wiki.provenance import Origin, mark_of, marked, origin_line
+from daywiki.wiki.text import TextFile, printable
 from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writer import Change
 from daywiki.wiki.writing import literal
 
-_OPENS_A_BLOCK = re.compile(r"^(\d*)([-+>#|~.)])(?=[\s#~-]|$)")
+_OPENS_A_BLOCK = re.compile(r"^(\d*)(^>|[-+#|~.)](?=[\s#~-]|$))")
 
 
 def entry_lines(conversation: Conversation, parts: Sequence[Part]) -> list[str]:
@@ -27,7 +27,8 @@ def entry_lines(conversation: Conversation, parts: Sequence[Part]) -> list[str]:
     lines = [f"### Session ({parts[0].at:%H:%M})" + f" - {title}" * bool(title), ""]
     lines += [origin_line(as_name(conversation.project), origin)]
     if context := latest(part.notes.context for part in parts):
-        lines += ["", f"**Context:** {literal(context)}"]
+        stop = "." * bool(mark_of(context))  # or its last words would pass for a checked mark
+        lines += ["", f"**Context:** {_as_text(context)}{stop}"]
     for section, label in SECTION_LABELS.items():
         box = "[ ] " * (section == "action")
         bullets = [
@@ -40,7 +41,7 @@ def entry_lines(conversation: Conversation, parts: Sequence[Part]) -> list[str]:
 
 
 def _as_text(statement: str) -> str:
-    return _OPENS_A_BLOCK.sub(r"\1\\\2", literal(statement))
+    return _OPENS_A_BLOCK.sub(r"\1\\\2", literal(printable(statement)))
 
 
 class Logbook:

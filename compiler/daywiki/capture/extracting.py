@@ -5,54 +5,33 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from daywiki.capture.chunks import Chunk
+from daywiki.capture.cues import is_narration, is_question, names_something, section_of
 from daywiki.capture.notes import Episode, Moment, Notes, Point, Section, Task
+from daywiki.capture.sentences import is_small_talk, paragraphs_of, sentences_in, title_from
 from daywiki.capture.turns import Turn
-from daywiki.wiki.text import one_line, shorten
+from daywiki.wiki.text import shorten
 
 _SHORTEST = 25
 _LONGEST = 400
-_PASTED = 1200
-_FROM_ONE_TURN = 4
-_LINK = re.compile(r"\[([^\[\]\n]+)\]\([^()\s]*\)")
-_NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|^\s*(?:#{1,6} |\||<).*?$", re.S | re.M)
-_DECORATION = re.compile(r"\*\*|^\s*(?:[-*+>]|\d+\.)\s+(?:\[.\] )?", re.M)
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?=[^a-z])|(?<=[。！？])|\n")
-_NARRATION = re.compile(
-    r"(?i)(?:\w+[,!.] )?(?:now|next|first|let me|let's|i'll|i will|i need|i'm going|would you"
-    r"|do you want|should i|want me|you're (?:absolutely )?right|here(?:'s| is| are))\b"
-)
-_CUES: dict[Section, re.Pattern[str]] = {
-    "action": re.compile(
-        r"(?i)\b(?:todo|next steps?|still needs?|follow[- ]up|remind me|remains? to|not yet"
-        r"|you(?:'ll| will) need to|tomorrow)\b"
-    ),
-    "decision": re.compile(
-        r"(?i)\b(?:let's (?!see|try|look|check)|we(?:'ll| will| should)|decided|go with|switch to"
-        r"|instead of|from now on|always|never|i(?:'d)? prefer|(?:don't|do not) use)\b"
-    ),
-    "lesson": re.compile(
-        r"(?i)\b(?:root cause|turns out|caused by|because|the fix|gotcha|lesson"
-        r"|the (?:issue|problem|bug|cause|reason) (?:is|was)|(?:doesn't|does not) support)\b"
-    ),
-}
+_FROM_ONE_TURN = 5
 _FAILED = re.compile(r"(?i)(?<!\b0 )(?<!\bno )\b(?:fail(?:ed|ures?)|errors?)\b")
 _CHECK = re.compile(r"^command: .*\b(?:pytest|test|tests|mypy|tsc|lint|build)\b", re.M)
 
 
 def extract_notes(chunk: Chunk, title: str, earlier: Sequence[Notes]) -> Notes:
     """`title` is the client's own for the conversation, if it has one."""
-    rounds = list(_rounds(chunk.turns))
+    rounds = [turns for turns in _rounds(chunk.turns) if not _is_chat(turns)]
     points = [point for turns in rounds for point in _points(turns)]
     asked = [turns[0] for turns in rounds if turns[0].kind in ("prompt", "command")]
-    opening = next(filter(None, (_opening(turn) for turn in asked)), "")
+    opening = next(filter(None, map(_opening, asked)), "")
     context = next((notes.context for notes in earlier if notes.context), opening)
+    # The context has the opening already. But where it states all there is, it is the point.
+    news = [p for p in points if p.section != "exchange" or p.text not in context]
     told = context or next((point.text for point in points), "")
     return Notes(
-        title=next((n.title for n in earlier if n.title), title or shorten(told, 70)),
+        title=next((notes.title for notes in earlier if notes.title), title or title_from(told)),
         context=context,
-        points=[
-            point for point in points if point.text not in context or point.section != "exchange"
-        ],
+        points=news or [point for point in points if not is_question(point.text)],
         summary=context,
         tasks=[Task(shorten(t.text, 100), turns=[t.ix]) for t in asked if _opening(t)],
         episodes=[_episode(turns) for turns in rounds if len(turns) > 1],
@@ -66,57 +45,79 @@ def _rounds(turns: Sequence[Turn]) -> Iterator[Sequence[Turn]]:
         yield turns[start:end]
 
 
-def _paragraphs(turn: Turn) -> list[str]:
-    """The rest of a long prompt is mostly pasted, and so not the user's own words."""
-    prose = _LINK.sub(r"\1", _DECORATION.sub("", _NOT_PROSE.sub("", turn.text)))
-    paragraphs = [p for p in re.split(r"\n\s*\n", prose) if len(p.strip().encode()) >= _SHORTEST]
-    return paragraphs[:1] if turn.by == "user" and len(turn.text) > _PASTED else paragraphs
-
-
-def _sentences(turn: Turn) -> list[str]:
-    whole = map(one_line, _SENTENCE_END.split("\n".join(_paragraphs(turn))))
-    return [s for s in whole if len(s.encode()) >= _SHORTEST and s.count("`") % 2 == 0]
+def _is_chat(turns: Sequence[Turn]) -> bool:
+    """A mere "yes" may still set off work, or get an answer that matters."""
+    first, *rest = turns
+    is_idle = all(
+        turn.kind == "reply" and len(turn.text) < _LONGEST and not _cued(turn) for turn in rest
+    )
+    return is_idle and is_small_talk(first.text)
 
 
 def _opening(turn: Turn) -> str:
-    return next((shorten(paragraph, _LONGEST) for paragraph in _paragraphs(turn)), "")
+    return next((shorten(each, _LONGEST) for each in paragraphs_of(turn) if _is_telling(each)), "")
+
+
+def _is_telling(text: str) -> bool:
+    return len(text.strip().encode()) >= _SHORTEST or names_something(text)
 
 
 def _points(turns: Sequence[Turn]) -> Iterator[Point]:
-    """From all that the user typed, and the reply that ends the round. Other replies narrate."""
+    """From what the user typed, the reply that reports on the round, and the last finding before.
+
+    Earlier findings are mostly guesses that it corrects, and other replies narrate.
+    """
+    report = _report(turns)
+    findings = (t for t in reversed(turns) if t.kind == "reply" and t is not report and _lessons(t))
+    finding = next(findings, None)
     for turn in turns:
-        if turn.kind not in ("prompt", "interjection", "reply"):
-            continue
-        is_user = turn.by == "user"
-        is_final = not is_user and _is_final(turn, turns)
-        sentences = [s for s in _sentences(turn) if is_user or _states(s)]
-        cued = [(section, s) for s in sentences if (section := _section(s, is_user, is_final))]
-        lead = _opening(turn) if is_user else next(iter(sentences), "") * is_final
-        if lead and all(lead != sentence for _, sentence in cued):
-            cued.insert(0, ("exchange", lead))
-        for section, text in cued[:_FROM_ONE_TURN]:
-            text = shorten(text, _LONGEST)
+        found: list[tuple[Section, str]] = []
+        if turn.kind in ("prompt", "interjection"):
+            found = _led_by([_opening(turn)], _cued(turn))
+        elif turn is report:
+            found = _led_by(_outcome(turn), _cued(turn))
+        elif turn is finding:
+            found = _lessons(turn)
+        for section, sentence in found[:_FROM_ONE_TURN]:
+            text = shorten(sentence, _LONGEST)
             yield Point(section, text, "", [turn.ix], text.removesuffix("…"), turn.by)
 
 
-def _outcome(sentences: Sequence[str]) -> list[str]:
-    """The first, which mostly says that it is done, and the next that names what was."""
-    return [*sentences[:1], *[s for s in sentences[1:] if "`" in s and len(s) > 2 * _SHORTEST][:1]]
+def _report(turns: Sequence[Turn]) -> Turn | None:
+    """Of the replies after which the assistant stopped, the fullest: others answer late notices."""
+    own = [turn for turn in turns if turn.kind in ("reply", "call", "report")]
+    stops = [turn for turn, after in pairwise(own) if after.kind == "report"] + own[-1:]
+    return max((t for t in stops if t.kind == "reply"), key=lambda t: len(t.text), default=None)
 
 
-def _is_final(reply: Turn, turns: Sequence[Turn]) -> bool:
-    return reply is next(turn for turn in reversed(turns) if turn.kind in ("reply", "call"))
+def _led_by(leads: Sequence[str], cued: list[tuple[Section, str]]) -> list[tuple[Section, str]]:
+    """A lead that the cued sentences make up is not said twice."""
+    said = " ".join(sentence for _, sentence in cued)
+    new: list[tuple[Section, str]] = [("exchange", lead) for lead in leads if lead not in said]
+    return new + cued
 
 
-def _states(sentence: str) -> bool:
-    return not _NARRATION.match(sentence) and not sentence.endswith((":", "?"))
+def _sentences(turn: Turn) -> list[str]:
+    sentences = sentences_in(*paragraphs_of(turn))
+    return [each for each in sentences if turn.by == "user" or not is_narration(each)]
 
 
-def _section(sentence: str, is_user: bool, is_final: bool) -> Section | None:
-    """Only the user decides, and a question is no decision."""
-    allowed = {"action": is_user or is_final, "decision": is_user, "lesson": True}
-    cued = (section for section, cue in _CUES.items() if allowed[section] and cue.search(sentence))
-    return None if sentence.endswith("?") else next(cued, None)
+def _cued(turn: Turn) -> list[tuple[Section, str]]:
+    return [(section, s) for s in _sentences(turn) if (section := section_of(s, turn.by))]
+
+
+def _lessons(reply: Turn) -> list[tuple[Section, str]]:
+    return [(section, sentence) for section, sentence in _cued(reply) if section == "lesson"]
+
+
+def _outcome(reply: Turn) -> list[str]:
+    """The first sentence, which mostly says that it is done, and the next that names what was."""
+    sentences = [each for each in _sentences(reply) if _is_telling(each)]
+    lead, rest = "".join(sentences[:1]), [s for s in sentences[1:] if not s.endswith(":")]
+    if lead.endswith(":") and rest:
+        lead += f" {rest.pop(0)}"
+    named = next((s for s in rest if "`" in s and len(s) > 2 * _SHORTEST), "")
+    return list(filter(None, (lead, named)))
 
 
 def _episode(turns: Sequence[Turn]) -> Episode:

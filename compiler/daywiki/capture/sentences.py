@@ -1,0 +1,62 @@
+"""The sentences of a turn that say something: without code, decoration and small talk."""
+
+import re
+
+from daywiki.capture.turns import Turn
+from daywiki.wiki.noise import without_noise
+from daywiki.wiki.text import one_line, shorten
+
+_PASTED = 1200
+_FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|[Ll]et's|[Ff]rom now on)\b")
+_LINK = re.compile(r"\[([^\[\]\n]+)\]\([^()\s]*\)")
+_NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|^[ \t]*(?:#{1,6} |\||<|[-_=]{4})[^\n]*", re.S | re.M)
+_DECORATION = re.compile(
+    r"\*\*|^[ \t]*(?:[-*+>]|\d+\.)[ \t]+(?:\[.\] )?|\\$|\[Image #\d+\]|[✅✓] ", re.M
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?=[^a-z])|(?<=[。！？])|\n")
+_ADDRESS = re.compile(
+    r"(?i)^(?:(?:hey|hi|hello|ok(?:ay)?|so|claude|codex|please|(?:can|could|would) you"
+    r"|i'd like (?:you to|your help with))[\s,!]+)+"
+)
+_SMALL_TALK = re.compile(
+    r"""\b(?:hi|hey|hello|there|claude|codex|good|morning|afternoon|evening|night|day|weekend|bye
+    |goodbye|see|later|tomorrow|soon|thanks?|thx|cheers|you|your|re|so|very|much|a|an|lot|ok|okay
+    |great|nice|cool|perfect|excellent|awesome|wonderful|lovely|work|job|well|done|looks?|sounds?
+    |that|this|it|s|is|was|all|for|now|today|the|how|are|i|m|am|doing|going|fine|hope|have|having
+    |too|and|what|up|can|help|with|welcome|no|yes|problem|worries|glad|happy|to|asking|me|tell|joke
+    |weather|like|just|saying|checking|in|really|again|continue|go|on|ahead|please|sure|never|mind
+    |hallo|guten|morgen|tag|abend|danke|dir|schön|vielen|dank|wie|geht|es|tschüss|bis|das|war|für
+    |heute|bonjour|salut|merci|beaucoup|ça|va|comment|bonne|journée|hola|buenos|buenas|días|tardes
+    |muchas|gracias|cómo|estás|qué|tal|adiós|olá|oi|bom|dia|obrigad[oa]|tudo|bem|ciao|grazie|mille
+    |привет|спасибо|большое|как|дела|пока)\b
+    |你好|您好|早上好|谢谢你?|再见|好的|[吗呀啊]|こんにちは|おはよう|ありがとう|ございま(?:す|した)
+    |お?元気ですか|안녕하세요|감사합니다|[\W_]""",
+    re.VERBOSE,
+)
+
+
+def is_small_talk(text: str) -> bool:
+    """Whether it has no word but those of greetings and thanks."""
+    return not _SMALL_TALK.sub("", text.lower())
+
+
+def paragraphs_of(turn: Turn) -> list[str]:
+    """Past its start, a long prompt is mostly pasted, and so not the user's own words."""
+    prose = _LINK.sub(r"\1", _DECORATION.sub("", _NOT_PROSE.sub("", without_noise(turn.text))))
+    found = [each for each in re.split(r"\n\s*\n", prose) if not is_small_talk(each)]
+    if turn.by != "user" or len(turn.text) <= _PASTED:
+        return found
+    return found[:1] + [p for p in found[1:] if len(p) < _PASTED // 3 and _FIRST_PERSON.search(p)]
+
+
+def sentences_in(*paragraphs: str) -> list[str]:
+    whole = map(one_line, _SENTENCE_END.split("\n".join(paragraphs)))
+    return [each for each in whole if not is_small_talk(each) and each.count("`") % 2 == 0]
+
+
+def title_from(text: str) -> str:
+    """Its first sentence, without the words that only address the agent."""
+    sentence = next(iter(sentences_in(text)), text)
+    if (topic := _ADDRESS.sub("", sentence)) != sentence:
+        topic = topic[:1].upper() + topic[1:].removesuffix("?")
+    return shorten(topic.rstrip(".:"), 70)
