@@ -243,3 +243,10 @@ def test_a_file_that_cannot_be_read_does_not_stop_the_others(story, claude_home)
     report = story.json("capture", "--backend", "offline", status=1)
     assert (report["entries"], report["skipped_lines"]) == (1, 3)
     assert "While reading" in report["problems"][0] and "junk.jsonl" in report["problems"][0]
+
+
+def test_with_nothing_new_it_says_where_it_looked(story, claude_home):
+    assert str(claude_home) in story.run("capture", "--dry-run").output
+    Talk().round(SQLITE, "Done.").save(claude_home)
+    assert "in the project ap." in story.run("capture", "--project", "ap").output
+    assert "stops at $5" in story.run("capture", "--dry-run", "--compile").output

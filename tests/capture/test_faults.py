@@ -88,3 +88,18 @@ def test_a_failed_request_logs_nothing_and_is_tried_again(story, reply):
     assert (len(report["remaining"]), len(model.requests), logs(story)) == (1, 1, "")
     with LoopbackModel(noting_prompts) as model:
         assert story.json(*served(model))["entries"] == 1
+
+
+def test_conversations_that_a_model_fails_on_hold_up_no_other(story, claude_home):
+    for hour, word in enumerate(["bad", "good1", "bad", "bad", "bad", "good2"], 10):
+        Talk(start=f"2026-04-12T{hour}:00:00").round(word, "Yes").save(claude_home)
+
+    def answer(request):
+        return Reply(stop="refusal") if "\nbad\n" in request.text else noting_prompts(request)
+
+    with LoopbackModel(answer) as model:
+        first = story.run(*served(model), status=1)
+        assert first.stderr.count("[conversation ") == 4
+        assert "good1" in logs(story) and "good2" not in logs(story)
+        story.run(*served(model), status=1)
+    assert "good2" in logs(story)

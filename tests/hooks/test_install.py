@@ -131,3 +131,10 @@ def test_doctor_names_what_is_wrong_and_the_remedy(machine, monkeypatch):
 
     shutil.rmtree(machine.root)
     assert "no wiki" in failures(machine)["wiki"]
+
+
+def test_installing_into_a_large_wiki_says_what_takes_the_time(story):
+    for number in range(300):
+        story.write(f"knowledge/concepts/{number}.md", "Text")
+    story.write("daywiki.toml", '[model]\nbackend = "offline"')
+    assert "Reading 300 articles" in story.run("install").stderr

@@ -225,6 +225,7 @@ def test_instructions_reach_the_model_and_their_secrets_stay_nowhere(machine):
             pass
         [job] = machine.root.glob(".daywiki/queue/*")
         assert os.name == "nt" or stat.S_IMODE(job.stat().st_mode) == 0o600
+        assert b"diagnosis" not in job.read_bytes()
     trigger(machine)
     machine.settle()
     assert "café 寿司" in machine.captures()[0].text

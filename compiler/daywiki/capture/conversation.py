@@ -66,6 +66,8 @@ class Conversation(Struct, kw_only=True):
     """The first and last turn of each entry that was written, or that had nothing to say."""
     finished: bool = False
     """All that is archived is in the logs."""
+    failures: int = 0
+    """How often a model gave no usable answer for it, since it last gave one."""
     passed_again: list[tuple[int, int]] = field(default_factory=list)
     """Those of `logged` whose parts are newer than their entries."""
     respelled: dict[str, int] = field(default_factory=dict)
@@ -79,6 +81,7 @@ class Conversation(Struct, kw_only=True):
 
     def add(self, part: Part) -> None:
         """A model's pass takes the place of what was extracted offline from the same turns."""
+        self.failures = 0
         parts = sorted([*self.parts, part], key=lambda each: each.first)
         redone = {key for each in parts if each.backend != "offline" for key in each.turns}
         self.parts = [p for p in parts if p.backend != "offline" or not redone.issuperset(p.turns)]

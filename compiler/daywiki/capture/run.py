@@ -12,11 +12,14 @@ from daywiki.capture.memories import renew_memories
 from daywiki.capture.options import CaptureOptions
 from daywiki.capture.report import CaptureListener, CaptureReport, Silent, StageError, stage
 from daywiki.compile.spending import CapReached
-from daywiki.models import AnswerAwaited, ModelError
+from daywiki.models import AnswerAwaited, QuestionFailed
 from daywiki.transcripts.reader import Transcript
 from daywiki.wiki.adoption import open_ledger
 from daywiki.wiki.appending import log_id_of
 from daywiki.wiki.wiki import Wiki
+
+_FAILURES_IN_A_ROW = 3
+"""More are the fault of the model, and not of the conversations."""
 
 
 def capture_conversations(
@@ -37,7 +40,7 @@ def unfinished(
     *,
     dry_run: bool = False,
 ) -> list[Conversation]:
-    """The oldest first, and an original before its forks. All are archived before any is sent."""
+    """The oldest first, and those that have failed last. All are archived before any is sent."""
     found: dict[str, Conversation] = {}
     paths = intake.paths()
     for number, path in enumerate(paths):
@@ -52,7 +55,7 @@ def unfinished(
     if not options.transcripts:
         found = {each.id: each for each in intake.left_in_archive()} | found
     wanted = (each for each in found.values() if not each.finished)
-    return sorted(wanted, key=lambda each: (each.first_at, each.last_at))
+    return sorted(wanted, key=lambda each: (each.failures, each.first_at, each.last_at))
 
 
 class _Run:
@@ -60,6 +63,7 @@ class _Run:
         self._wiki, self._options, self._listener = wiki, options, listener
         self._archive, self._report = Archive(wiki), CaptureReport()
         self._captured: set[str] = set()
+        self._failed_in_a_row = 0
         self._logged: list[tuple[Conversation, bool]] = []
         """Each with whether all its days are."""
         ledger = open_ledger(wiki)
@@ -87,18 +91,31 @@ class _Run:
         goes_on = False
         try:
             self._capture(conversation)
+            self._failed_in_a_row = 0
             return True
         except CapReached as stop:
             report.stopped, report.message = "cap", str(stop)
         except AnswerAwaited as stop:
             report.stopped, report.message = "answer", str(stop)
         except StageError as error:
-            cause = error.__cause__
-            was_answered = isinstance(cause, ModelError) and bool(cause.cost_usd)
-            goes_on = (was_answered and not report.stopped) or error.stage == "reading"
+            if report.stopped:
+                self._listener.notice(f"Error: {report.message}")
             report.stopped, report.message = "error", str(error)
+            goes_on = error.stage == "reading" or self._passes_over(conversation, error)
         report.remaining.append(conversation.source)
         return goes_on
+
+    def _passes_over(self, conversation: Conversation, error: StageError) -> bool:
+        """An agent is to correct its answer, so its request must stay."""
+        is_agent = self._options.over(self._wiki.settings).model.backend == "agent"
+        if is_agent or not isinstance(error.__cause__, QuestionFailed):
+            return False
+        self._report.message += f" [conversation {conversation.id}]"
+        self._failed_in_a_row += 1
+        conversation.failures += 1
+        with stage("writing"):
+            self._archive.save(conversation)
+        return self._failed_in_a_row < _FAILURES_IN_A_ROW
 
     def _capture(self, conversation: Conversation) -> None:
         transcript = Transcript(self._archive.transcript(conversation.id))

@@ -24,8 +24,12 @@ from daywiki.cli.progress import progress_bar
 from daywiki.cli.starting import existing_or_new_wiki
 from daywiki.compile.report import CompileReport
 from daywiki.compile.work import CompileOptions
+from daywiki.transcripts.finding import all_transcripts, codex_home
+from daywiki.wiki.finding import claude_home
 from daywiki.wiki.text import printable
 from daywiki.wiki.wiki import Wiki
+
+_MOST_REASONS = 12
 
 
 @click.command("capture")
@@ -49,12 +53,16 @@ def capture_command(then_compile: bool, dry_run: bool, as_json: bool, **flags: A
     options = CaptureOptions(**flags)
     with existing_or_new_wiki(dry_run=dry_run) as wiki:
         if dry_run:
-            _show_estimate(estimate_capture(wiki, options), as_json)
-            return
+            estimate = estimate_capture(wiki, options)
+            _show_estimate(estimate, options, as_json)
+            if then_compile and estimate.requests:
+                cap = options.over(wiki.settings).compile.max_cost
+                say(f"Compiling the entries comes on top. A run stops at ${cap:g} for both.")
+            click.get_current_context().exit(int(bool(estimate.problems)))
         with progress_bar() as bar:
             report = capture_conversations(wiki, options, bar)
         compiled = _compile(wiki, options, report) if then_compile and not report.stopped else None
-    _show_report(report, compiled, as_json)
+    _show_report(report, compiled, options, as_json)
     refresh_briefs(wiki)
     stopped = compiled.stopped if compiled else report.stopped
     click.get_current_context().exit(EXIT_STATUS[stopped] or int(bool(report.problems)))
@@ -73,7 +81,7 @@ def _compile(wiki: Wiki, options: CaptureOptions, captured: CaptureReport) -> Co
     return compile_with_bar(wiki, rest)
 
 
-def _show_estimate(estimate: CaptureEstimate, as_json: bool) -> None:
+def _show_estimate(estimate: CaptureEstimate, options: CaptureOptions, as_json: bool) -> None:
     for problem in estimate.problems:
         say(f"Error: {printable(problem)}")
     if as_json:
@@ -91,15 +99,16 @@ def _show_estimate(estimate: CaptureEstimate, as_json: bool) -> None:
         work = counted(len(estimate.conversations), "conversation")
         click.echo(f"Estimate: {work} {estimated_cost(estimate.requests, estimate.cost_usd)}.")
     else:
-        click.echo("Nothing is new.")
-    click.get_current_context().exit(int(bool(estimate.problems)))
+        click.echo(printable(_nothing_new(options)))
 
 
-def _show_report(report: CaptureReport, compiled: CompileReport | None, as_json: bool) -> None:
+def _show_report(
+    report: CaptureReport, compiled: CompileReport | None, options: CaptureOptions, as_json: bool
+) -> None:
     if as_json:
         print_json(msgspec.structs.asdict(report) | {"compile": compiled})
     else:
-        lines = [*_summary(report), *(compile_summary(compiled) if compiled else [])]
+        lines = [*_summary(report, options), *(compile_summary(compiled) if compiled else [])]
         if report.entries and not compiled and not report.stopped:
             lines.append("To turn them into articles, run `daywiki compile`.")
         for line in lines:
@@ -111,14 +120,23 @@ def _show_report(report: CaptureReport, compiled: CompileReport | None, as_json:
     say_why_stopped(report.stopped, report.message, counted(len(report.remaining), "conversation"))
 
 
-def _summary(report: CaptureReport) -> list[str]:
-    lines = [f"  left out {reason}" for reason in report.rejected[:12]]
+def _nothing_new(options: CaptureOptions) -> str:
+    if not options.transcripts and not all_transcripts():
+        return f"Nothing is new: there is no conversation in {claude_home()} or {codex_home()}."
+    project = f" in the project {options.project}" * bool(options.project)
+    return f"Nothing is new{project}{f' since {options.since}' * bool(options.since)}."
+
+
+def _summary(report: CaptureReport, options: CaptureOptions) -> list[str]:
+    lines = [f"  left out {reason}" for reason in report.rejected[:_MOST_REASONS]]
+    if more := len(report.rejected[_MOST_REASONS:]):
+        lines.append(f"  and {more} more")
     if report.entries or report.requests or (report.sessions and not report.stopped):
         work = counted(report.sessions, "conversation") + paid_for(report.requests, report.cost_usd)
         written = counted(report.entries, "entry", "entries")
         lines.append(f"Captured {work}: {written} in {counted(len(report.logs), 'log')}.")
     elif not report.stopped and not report.problems:
-        lines.append("Nothing is new.")
+        lines.append(_nothing_new(options))
     if report.excluded:
         lines.append(f"Passed over {counted(report.excluded, 'excluded conversation')}.")
     if report.skipped_lines:

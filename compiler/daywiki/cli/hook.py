@@ -4,11 +4,9 @@ import click
 
 from daywiki.capture.hooks.answer import run_hook
 from daywiki.cli.common import counted, json_option, named_folder, open_wiki, print_json, say
-from daywiki.cli.model_flags import model_flags
+from daywiki.cli.model_flags import EXIT_STATUS, model_flags
 from daywiki.models.options import ModelOptions
 from daywiki.wiki.text import printable
-
-_EXIT_STATUS = {None: 0, "error": 1, "cap": 3, "answer": 3}
 
 
 @click.group("hook")
@@ -72,4 +70,4 @@ def catch_up(as_json: bool, **flags: Any) -> None:
         click.echo(f"Logged {logged} and compiled {steps.compiled}, ${cost:.2f}; {queued} queued.")
     if stop.stopped:
         say(f"{'Error: ' * (stop.stopped == 'error')}{printable(stop.message)}")
-    click.get_current_context().exit(_EXIT_STATUS[stop.stopped])
+    click.get_current_context().exit(EXIT_STATUS[stop.stopped])

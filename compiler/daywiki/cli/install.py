@@ -5,12 +5,14 @@ import click
 
 from daywiki.capture.hooks.routing import installed_wiki
 from daywiki.capture.install.run import install_hooks, uninstall_hooks
-from daywiki.cli.common import named_folder
+from daywiki.cli.common import named_folder, say
 from daywiki.errors import DaywikiError
 from daywiki.models import open_model
-from daywiki.wiki.finding import find_wiki
+from daywiki.wiki.finding import find_wiki, is_wiki
 from daywiki.wiki.text import printable
 from daywiki.wiki.wiki import Wiki
+
+_SLOW_TO_READ = 300
 
 project_option = click.option(
     "--project",
@@ -32,6 +34,8 @@ def install_command(project: Path | None) -> None:
     Example: daywiki --wiki ~/daywiki install
     """
     root = named_folder() or find_wiki() or installed_wiki()
+    if is_wiki(root) and (count := len(Wiki(root).listing.articles)) >= _SLOW_TO_READ:
+        say(f"Reading {count:,} articles for the first briefs. That may take a while.")
     done = install_hooks(root, project)
     wiki = Wiki(root)
     if done.made_wiki:

@@ -45,6 +45,8 @@ def compress_command(transcript: str, show_filtered: bool, as_json: bool, **flag
         result = compress_transcript(wiki, transcript, options, bar)
     for item in result.filtered if show_filtered else []:
         say(printable(f"Filtered turn {item.turn}, {item.tool}: {item.bytes:,} bytes, {item.why}"))
+    if show_filtered and not result.filtered:
+        say("No tool result was filtered.")
     if as_json:
         print_json(result)
     elif not result.stopped:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -10,17 +11,24 @@ from typing import NamedTuple
 from daywiki.capture.hooks.state import state_folder, state_path, write_whole
 
 _QUEUE = "queue"
+_MAY_HOLD_A_SECRET = (
+    r"(?i)<private>|://|\w{16}|[a-z]\d|pass(?:w|ph)|(?:pwd|secret|token|key)\W*[:=]"
+)
 
 
 class Job(NamedTuple):
     transcript: str
     at: float
     instructions: str = ""
-    """As they were typed, and so kept only until the conversation is archived."""
+    """Kept only until the conversation is archived."""
     archived: bool = False
 
 
 def enqueue(root: Path, transcript: Path, instructions: str = "") -> None:
+    if instructions and re.search(_MAY_HOLD_A_SECRET, instructions):
+        from daywiki.capture.redaction import redact  # slow to import, and seldom needed
+
+        instructions = redact(instructions)
     file = state_folder(root, _QUEUE) / f"{time.time_ns():020}-{os.urandom(4).hex()}.json"
     rewrite(file, Job(str(transcript), time.time(), instructions))
 
