@@ -5,7 +5,7 @@
 The wikis have a year of compiled logs for each 1,000 articles, and their files are parsed already.
 Each command runs once, in the order below. None may grow faster than the wiki, and those whose
 job is one article, one query or one conversation should grow far less. The last row compiles a
-fifth of the logs offline, into an empty wiki.
+tenth of the logs offline, into an empty wiki.
 """
 
 import argparse
@@ -49,8 +49,9 @@ def steps(box: Sandbox, wiki: Path) -> Iterator[Step]:
     yield "build, after an edit", command("build")
     yield "status, after an edit", partial(status_after_edit, box, wiki, files[3])
     commit(box, wiki)
-    add_log(wiki)
-    yield "compile one log, offline", command("compile", "--backend", "offline")
+    for name in ("compile offline, the first", "compile offline, one log"):
+        add_log(wiki)
+        yield name, command("compile", "--backend", "offline")
     yield "review", command("review")
     yield "rename", command("rename", first, "Another title")
     yield "merge", command("merge", second, third)
@@ -63,7 +64,7 @@ def steps(box: Sandbox, wiki: Path) -> Iterator[Step]:
     yield "forget an entry", command("forget", "--entry", "2099-01-01", 1, "--yes")
     box.daywiki(wiki, "status")
     yield "forget a phrase", command("forget", "swordfish", "--yes")
-    yield "compile from nothing, offline", partial(compile_from_nothing, box, wiki)
+    yield "compile offline, from nothing", partial(compile_from_nothing, box, wiki)
 
 
 def add_line(article: Path, line: str) -> None:
@@ -86,7 +87,7 @@ def commit(box: Sandbox, wiki: Path) -> None:
 def compile_from_nothing(box: Sandbox, wiki: Path) -> Cost:
     logs, root = sorted((wiki / "daily").glob("*.md")), wiki.with_name(f"{wiki.name}-anew")
     (root / "daily").mkdir(parents=True)
-    for log in logs[: len(logs) // 5]:
+    for log in logs[: len(logs) // 10]:
         shutil.copy(log, root / "daily")
     return box.daywiki(root, "compile", "--backend", "offline")
 

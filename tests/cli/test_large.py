@@ -60,8 +60,23 @@ def test_ranking_only_the_texts_with_a_rare_word_still_finds_an_entrys_article(s
     entries = [entry for entry in wiki.log(next(iter(wiki.log_heads))).entries if entry.passages]
     queries = [index.weights(" ".join(p.text for p in entry.passages)) for entry in entries]
     everything = [index.ranked(query, 60) for query in queries]
-    monkeypatch.setattr("daywiki.search.index._RANKED_TEXTS", 20)
+    monkeypatch.setattr("daywiki.search.index._TEXTS_PER_PLACE", 0)
+    monkeypatch.setattr("daywiki.search.index._FEWEST_TEXTS", 20)
     narrowed = [index.ranked(query, 60) for query in queries]
     assert sum(map(len, narrowed)) < sum(map(len, everything))
     for entry, found in zip(entries, narrowed, strict=True):
         assert entry.title in [wiki.heads[article_id].title for article_id in found[:3]]
+
+
+def test_an_index_that_followed_edits_weighs_words_as_a_new_one_does(story):
+    for name, text in [("a", "tea and milk"), ("b", "tea and lemon"), ("c", "only milk")]:
+        story.write(f"knowledge/concepts/{name}.md", text)
+    wiki, words = story.wiki(), "tea milk lemon honey"
+    index = ArticleIndex(wiki)
+    index.sync()
+    before = index.weights(words)
+    story.write("knowledge/concepts/a.md", "tea with honey, more honey")
+    (story.root / "knowledge/concepts/b.md").unlink()
+    wiki.refresh()
+    index.sync()
+    assert before != index.weights(words) == ArticleIndex(wiki).weights(words)

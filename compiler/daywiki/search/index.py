@@ -22,8 +22,8 @@ CREATE TABLE IF NOT EXISTS cites (number INTEGER, label TEXT, PRIMARY KEY (numbe
 CREATE INDEX IF NOT EXISTS cites_by_label ON cites (label)
 """
 _QUERY_TERMS = 80
-_RANKED_TEXTS = 1500
-"""FTS5 takes microseconds to rank one, and nearly every article has some word of a log."""
+_TEXTS_PER_PLACE, _FEWEST_TEXTS = 8, 200
+"""To rank one takes FTS5 microseconds, and nearly every article has some word of a log."""
 _FUSION_DAMPING = 3
 _NEAR_ARTICLES = 5
 _MEANING_HANDICAP = 3
@@ -53,7 +53,6 @@ class ArticleIndex:
                 if article_id in stamps:
                     self._add(self._wiki.article(article_id), stamps[article_id])
         self._stamps = dict(stamps)
-        self._frequencies.clear()
 
     def sync_meanings(self) -> None:
         """Call it before `sync`. With `search.semantic`, `ranked` then weighs a text's meaning."""
@@ -91,9 +90,9 @@ class ArticleIndex:
 
     def _best(self, table: str, terms: list[str], limit: int) -> list[str]:
         """Of very many texts only those with a rare term are ranked, but by all the terms."""
-        rare = terms
-        if table == "bodies" and len(self._stamps) > _RANKED_TEXTS:
-            terms, rare = self._telling(terms)
+        rare, texts = terms, max(_FEWEST_TEXTS, _TEXTS_PER_PLACE * limit)
+        if table == "bodies" and len(self._stamps) > texts:
+            terms, rare = self._telling(terms, texts)
         among = f"WHERE +rowid IN (SELECT rowid FROM {table}(:rare))" * (len(rare) < len(terms))
         rows = self._database.execute(
             f"SELECT id FROM (SELECT rowid, bm25({table}) AS score FROM {table}(:all) {among}"
@@ -103,12 +102,12 @@ class ArticleIndex:
         )
         return [article_id for (article_id,) in rows]
 
-    def _telling(self, terms: list[str]) -> tuple[list[str], list[str]]:
+    def _telling(self, terms: list[str], texts: int) -> tuple[list[str], list[str]]:
         """Those that BM25 gives any weight, being in under half of the texts, and the rarest."""
         first, *rest = sorted(terms, key=self._frequency)
         weighty = [first, *(term for term in rest if 2 * self._frequency(term) < len(self._stamps))]
-        texts = accumulate(map(self._frequency, weighty))
-        return weighty, weighty[: max(1, sum(count <= _RANKED_TEXTS for count in texts))]
+        totals = accumulate(map(self._frequency, weighty))
+        return weighty, weighty[: max(1, sum(total <= texts for total in totals))]
 
     def _frequency(self, term: str) -> int:
         if term not in self._frequencies:
@@ -116,9 +115,16 @@ class ArticleIndex:
             self._frequencies[term] = (row.fetchone() or [0])[0]
         return self._frequencies[term]
 
+    def _count(self, words: str, change: int) -> None:
+        """To ask for a common term's frequency again would mean a pass over all its texts."""
+        for term in self._frequencies.keys() & words.split():
+            self._frequencies[term] += change
+
     def _remove(self, article_id: str) -> None:
         execute = self._database.execute
         for (number,) in execute("SELECT number FROM files WHERE id = ?", [article_id]).fetchall():
+            for (words,) in execute("SELECT words FROM bodies WHERE rowid = ?", [number]):
+                self._count(words, -1)
             for table in ("files", "names", "bodies"):
                 execute(f"DELETE FROM {table} WHERE rowid = ?", [number])
             execute("DELETE FROM cites WHERE number = ?", [number])
@@ -130,9 +136,10 @@ class ArticleIndex:
             return
         names = " ".join([head.title, head.id.rpartition("/")[2], *head.aliases, *head.tags])
         body = [names, head.summary, *(block.plain for block in article.claims())]
-        for table, text in (("names", names), ("bodies", " ".join(body))):
-            words = " ".join(terms(text))
-            execute(f"INSERT INTO {table} (rowid, words) VALUES (?, ?)", [number, words])
+        words = {"names": " ".join(terms(names)), "bodies": " ".join(terms(" ".join(body)))}
+        for table in words:
+            execute(f"INSERT INTO {table} (rowid, words) VALUES (?, ?)", [number, words[table]])
+        self._count(words["bodies"], 1)
         labels = {label[:LABEL_LENGTH] for block in article.claims() for label in block.cites}
         self._database.executemany("INSERT INTO cites VALUES (?, ?)", [(number, x) for x in labels])
 
