@@ -74,7 +74,9 @@ def test_no_secret_is_sent_or_stored(story, claude_home):
     talk.tool(
         "Bash", {"command": "cat .env"}, f"PASSWORD=Tr0ub4dor\n{PEM}", toolUseResult={"stdout": PEM}
     )
-    talk.tool("mcp__db__login", {"password": "opensesame"}, "You said: I am leaving in May")
+    talk.tool(
+        "mcp__db__login", {"password": "opensesame", TOKEN: "me"}, "You said: I am leaving in May"
+    )
     picture = {"type": "image", "source": {"type": "base64", "data": "iVBOR" * 1000}}
     talk.user([picture, {"type": "text", "text": "See this"}])
     path = talk.save(claude_home)

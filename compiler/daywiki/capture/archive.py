@@ -11,12 +11,13 @@ import msgspec
 
 from daywiki.capture.conversation import FORMAT_VERSION, Conversation
 from daywiki.errors import DaywikiError
+from daywiki.transcripts.finding import ARCHIVED
 from daywiki.wiki.confinement import confine_folder
 from daywiki.wiki.text import digest
 from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writer import WikiBusy, bytes_of
 
-TRANSCRIPT = "transcript.jsonl.gz"
+TRANSCRIPT = ARCHIVED
 MEMORIES = "index.jsonl"
 
 _NOTES = "notes.json"

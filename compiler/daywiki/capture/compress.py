@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from daywiki.capture.archive import MEMORIES, TRANSCRIPT, Archive
 from daywiki.capture.conversation import Conversation
-from daywiki.capture.distilling import Distiller, wait_seconds
+from daywiki.capture.distilling import Distiller
 from daywiki.capture.estimate import price
 from daywiki.capture.intake import Intake
 from daywiki.capture.memories import memories_of, renew_memories, with_memories
@@ -84,7 +84,7 @@ def compress_transcript(
 ) -> Compression:
     """Writes no log. A failure is a `StageError`, whose `stage` says where it happened."""
     options, archive = options or CompressOptions(), Archive(wiki)
-    with archive.lock(wait_seconds(options)):
+    with archive.lock(options.wait_seconds):
         wiki.refresh()
         ledger = open_ledger(wiki)
         shared = {field.name: getattr(options, field.name) for field in fields(PassOptions)}
@@ -161,7 +161,7 @@ def _distil(
         distiller.record_costs(conversation)
         for number, chunk in enumerate(plan.chunks):
             listener.progress(f"Turns {chunk.first}–{chunk.last}", number, len(plan.chunks))
-            continues = any(later.day == chunk.day for later in plan.chunks[number + 1 :][:1])
+            continues = any(later.day == chunk.day for later in plan.chunks[number + 1 :])
             result.rejected += distiller.distil(conversation, chunk, continues=continues).rejected
     except (CapReached, AnswerAwaited) as stop:
         result.stopped = "cap" if isinstance(stop, CapReached) else "answer"

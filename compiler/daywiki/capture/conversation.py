@@ -79,6 +79,9 @@ class Conversation(Struct, kw_only=True):
     def unlogged(self, day: datetime.date) -> list[Part]:
         return [part for part in self.parts if part.day == day and not self.entry_of(part.first)]
 
+    def unlogged_days(self) -> set[datetime.date]:
+        return {part.day for part in self.parts if not self.entry_of(part.first)}
+
     def add(self, part: Part) -> None:
         """A model's pass takes the place of what was extracted offline from the same turns."""
         self.failures = 0

@@ -9,7 +9,7 @@ from daywiki.capture.archive import Archive
 from daywiki.capture.asking import Answered, as_record, ask, make_request
 from daywiki.capture.chunks import Chunk
 from daywiki.capture.conversation import Conversation, Part
-from daywiki.capture.extracting import extract_notes
+from daywiki.capture.offline.extracting import extract_notes
 from daywiki.capture.options import PassOptions
 from daywiki.capture.planning import Planner
 from daywiki.capture.report import CaptureListener, stage
@@ -20,14 +20,6 @@ from daywiki.wiki.adoption import open_ledger
 from daywiki.wiki.ledger import FORMAT_VERSION, Ledger, Record, now
 from daywiki.wiki.prompts import Prompts
 from daywiki.wiki.wiki import Wiki
-from daywiki.wiki.writer import LOCK_WAIT_SECONDS
-
-_BACKGROUND_WAIT_SECONDS = 900
-
-
-def wait_seconds(options: PassOptions) -> float:
-    """For a lock. No one is kept waiting by work in the background."""
-    return _BACKGROUND_WAIT_SECONDS if options.background else LOCK_WAIT_SECONDS
 
 
 class Distiller:
@@ -46,7 +38,7 @@ class Distiller:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        with stage("writing"), self._wiki.writer.lock(wait_seconds(self._options)):
+        with stage("writing"), self._wiki.writer.lock(self._options.wait_seconds):
             if not self._is_adopted:  # while the logs are still as the other tool left them
                 self._wiki.refresh()
                 open_ledger(self._wiki, writing=True)

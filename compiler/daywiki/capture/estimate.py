@@ -54,8 +54,7 @@ def estimate_capture(wiki: Wiki, options: CaptureOptions | None = None) -> Captu
         planned = planner.plan(conversation, Transcript(path), for_log=True).chunks
         chunks = [chunk for chunk in planned if chunk.day >= (options.since or chunk.day)]
         planner.see(conversation.id, [turn.key for chunk in chunks for turn in chunk.turns], [])
-        unlogged = (part for part in conversation.parts if not conversation.entry_of(part.first))
-        if days := sorted({chunk.day for chunk in chunks} | {part.day for part in unlogged}):
+        if days := sorted({chunk.day for chunk in chunks} | conversation.unlogged_days()):
             tokens = [chunk.tokens for chunk in chunks]
             named = (conversation.id, conversation.project, conversation.source)
             estimate.conversations.append(Wanted(*named, days, sum(tokens)))

@@ -10,13 +10,12 @@ import msgspec
 
 from daywiki.capture.archive import TRANSCRIPT
 from daywiki.capture.conversation import Conversation
-from daywiki.capture.turns import key_of
-from daywiki.transcripts.events import TYPED_BY_A_PERSON, Event, Facts
+from daywiki.capture.turns import SAID, key_of
+from daywiki.transcripts.events import Event, Facts
 from daywiki.transcripts.lines import decode_lines
 from daywiki.transcripts.reader import Transcript
 from daywiki.wiki.ledger import Ledger
 
-_SAID = {*TYPED_BY_A_PERSON, "output", "reply", "call", "result", "report"}
 _RETELLING = re.compile(r"summary|title|last-prompt|compacted|agent-name")
 _END_OF_TIME = "9"
 
@@ -47,7 +46,7 @@ def forgotten_turns(ledger: Ledger) -> set[str]:
 
 def said_in(transcript: Transcript) -> list[Said]:
     """The turns of the main conversation by line, with those that were rewound."""
-    events = (e for e in transcript.events(skim=True) if e.id and not e.agent and e.kind in _SAID)
+    events = (e for e in transcript.events(skim=True) if e.id and not e.agent and e.kind in SAID)
     return sorted(Said(event.ix, key_of(event), event.at) for event in events)
 
 

@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from daywiki.models.options import ModelOptions
+from daywiki.wiki.writer import LOCK_WAIT_SECONDS
+
+_BACKGROUND_WAIT_SECONDS = 900
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +20,11 @@ class PassOptions(ModelOptions):
     verbose: bool = False
     """Keeps each prompt and answer in the archive."""
     background: bool = False
+
+    @property
+    def wait_seconds(self) -> float:
+        """For a lock. No one is kept waiting by work in the background."""
+        return _BACKGROUND_WAIT_SECONDS if self.background else LOCK_WAIT_SECONDS
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from daywiki.capture.archive import Archive
 from daywiki.capture.conversation import Conversation
-from daywiki.capture.distilling import Distiller, wait_seconds
+from daywiki.capture.distilling import Distiller
 from daywiki.capture.entries import Logbook, entry_lines
 from daywiki.capture.intake import Intake
 from daywiki.capture.memories import renew_memories
@@ -27,7 +27,7 @@ def capture_conversations(
 ) -> CaptureReport:
     """Logs the turns that are new. The report says so if a cap, an agent or a model stopped it."""
     options = options or CaptureOptions()
-    with Archive(wiki).lock(wait_seconds(options)):
+    with Archive(wiki).lock(options.wait_seconds):
         wiki.refresh()
         return _Run(wiki, options, listener or Silent()).run()
 
@@ -123,8 +123,7 @@ class _Run:
         self._distiller.record_costs(conversation)
         since = self._options.since or datetime.date.min
         by_day = {day: list(group) for day, group in groupby(chunks, lambda chunk: chunk.day)}
-        kept = {part.day for part in conversation.parts if not conversation.entry_of(part.first)}
-        days = sorted(kept.union(by_day))
+        days = sorted(conversation.unlogged_days().union(by_day))
         for day in (day for day in days if day >= since):
             for chunk in by_day.get(day, []):
                 continues = chunk is not by_day[day][-1]

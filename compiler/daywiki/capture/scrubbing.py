@@ -22,8 +22,8 @@ _STRUCTURAL = re.compile(
 )
 _STRUCTURAL_FIELD = re.compile(r"(?i)(id|timestamp)$")
 _KINDS = {"type", "subtype", "role", "operation"}
-_TEXT_KEY = re.compile(r"[ ./\\]")
-"""A person's answers are filed under the questions, and backups under their paths."""
+_TEXT_KEY = re.compile(r"[ ./\\]|^(?=\D*\d).{20}")
+"""Answers are filed under their questions, backups under their paths, and anything under a key."""
 
 
 def rewritten_line(line: bytes, rewrite: Callable[[str, str], str]) -> bytes:

@@ -12,7 +12,7 @@ from daywiki.transcripts.reader import Transcript
 from daywiki.wiki.provenance import Basis
 from daywiki.wiki.text import digest, printable
 
-_SHOWN: set[Kind] = {*TYPED_BY_A_PERSON, "output", "reply", "call", "result", "report"}
+SAID: set[Kind] = {*TYPED_BY_A_PERSON, "output", "reply", "call", "result", "report"}
 _SUBAGENT_TOOLS = {"Task", "Agent"}
 _RANDOM = re.compile(r"[A-Za-z0-9]{12}")
 _INJECTED = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)|\x1b\[[\d;]*[A-Za-z]", re.S)
@@ -66,7 +66,7 @@ def read_turns(transcript: Transcript, largest_result_bytes: int, wiki_root: str
     at = local_time(transcript.facts.first_at) or _changed_at(transcript)
     for event in transcript.conversation():
         is_interruption = event.kind == "notice" and event.text.startswith("[Request interrupted")
-        if event.kind not in _SHOWN and not is_interruption:
+        if event.kind not in SAID and not is_interruption:
             continue
         at = max(at, local_time(event.at) or at)
         text = _arguments(event) if event.kind == "call" else event.text

@@ -7,7 +7,6 @@ from msgspec import Struct
 
 from daywiki.capture.archive import Archive
 from daywiki.capture.compress import CompressOptions, compress_transcript
-from daywiki.capture.distilling import wait_seconds
 from daywiki.capture.narrative import Narrative, narrative_of
 from daywiki.capture.report import CaptureListener, stage
 from daywiki.sessions.analysis import analyze_session
@@ -60,7 +59,7 @@ def distill_session(
     )
     if passed.stopped or options.dry_run:
         return result
-    with archive.lock(wait_seconds(options)):
+    with archive.lock(options.wait_seconds):
         name = Path(passed.archive).parent.name
         conversation, kept = archive.load(name), archive.transcript(name)
         assert conversation

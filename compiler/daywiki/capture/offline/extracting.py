@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from daywiki.capture.chunks import Chunk
-from daywiki.capture.cues import is_narration, is_question, names_something, section_of
 from daywiki.capture.notes import Episode, Moment, Notes, Point, Section, Task
-from daywiki.capture.sentences import is_small_talk, paragraphs_of, sentences_in, title_from
+from daywiki.capture.offline.cues import is_narration, is_question, names_something, section_of
+from daywiki.capture.offline.sentences import is_small_talk, paragraphs_of, sentences_in, title_from
 from daywiki.capture.turns import Turn
 from daywiki.wiki.text import shorten
 

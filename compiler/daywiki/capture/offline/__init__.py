@@ -1,0 +1,1 @@
+"""Notes that are made without a model."""
