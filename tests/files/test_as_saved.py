@@ -6,6 +6,7 @@ import unicodedata
 import pytest
 
 from tests.story import add, entry, new
+from tests.talk import Talk
 
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
 only_linux = pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
@@ -95,3 +96,8 @@ def test_a_key_that_was_indented_by_mistake_outlasts_an_edit(story):
     after = story.wiki().heads["concepts/queue"]
     assert "The queue is Redis." in story.claims("concepts/queue")
     assert after.private and set(before.tags) <= set(after.tags)
+
+
+def test_a_placeholder_for_a_time_does_not_stop_a_capture(story, claude_home):
+    talk = Talk(start="0001-01-01T12:00:00").round("Which queue?", "We decided to use Redis.")
+    assert story.json("capture", str(talk.save(claude_home)), "--backend", "offline")["sessions"]

@@ -35,8 +35,9 @@ def test_a_log_past_a_limit_is_named_and_the_others_are_compiled(story, message)
     [
         ("daywiki.wiki.limits.MOST_TOKENS", "|a|b|\n|-|-|\nc\nd\n\n" * 50, "too many table cells"),
         ("daywiki.wiki.guards._SPARE_LOOKS", "> # a\nb\n" * 100, "too many quotations"),
+        ("daywiki.wiki.guards._SPARE_LOOKS", "```\n### Session\n" * 600, "too many open code"),
     ],
-    ids=["cells", "quotations"],
+    ids=["cells", "quotations", "fences"],
 )
 def test_little_text_that_makes_much_work_is_refused(story, monkeypatch, limit, text, message):
     monkeypatch.setattr(limit, 1000)

@@ -114,6 +114,8 @@ def local_time(at: str) -> datetime.datetime | None:
     """A time without a zone is UTC, as the clients write it."""
     try:
         time = datetime.datetime.fromisoformat(at)
+        if not 1970 < time.year < datetime.MAXYEAR:  # a placeholder, which Windows cannot convert
+            return None
         return (time if time.tzinfo else time.replace(tzinfo=datetime.UTC)).astimezone()
     except (ValueError, OverflowError):
         return None

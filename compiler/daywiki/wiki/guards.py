@@ -30,10 +30,15 @@ def guards(md: MarkdownIt) -> None:
     md.core.ruler.before("inline", "guard", _guard_paragraphs)
 
 
+def looks_too_far(state: StateBlock, looks: int) -> bool:
+    """Counts a rule's looks at later lines, against one allowance for the whole file."""
+    state.env[_LOOKS] = total = state.env.get(_LOOKS, 0) + looks
+    return bool(total > _SPARE_LOOKS + _LOOKS_FOR_EACH_LINE * len(state.bMarks))
+
+
 def _guard(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if silent:  # each quotation looks through all the lines up to the next blank one
-        state.env[_LOOKS] = looks = state.env.get(_LOOKS, 0) + 1
-        if looks > _SPARE_LOOKS + _LOOKS_FOR_EACH_LINE * len(state.bMarks):
+        if looks_too_far(state, 1):
             fault = f"line {start + 1} is in a run of too many quotations without a blank line"
             raise PastLimit(fault, _AS_CODE)
     elif state.level > limits.DEEPEST_NESTING:

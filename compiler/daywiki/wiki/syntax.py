@@ -6,12 +6,16 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, fence, paragraph
 from markdown_it.rules_inline import StateInline
 
+from daywiki.wiki.guards import looks_too_far
+from daywiki.wiki.limits import PastLimit
+
 # No space on both inner edges, so that a shell's `[[ -f x ]]` outside code stays text.
 WIKILINK = re.compile(r"(!?)\[\[(?! [-!$\"][^\[\]\n]* \]\])([^\[\]\n]{1,500})\]\]")
 
 _HIGHLIGHT = re.compile(r"==(?=[^\s=])([^\n=`]{1,1000})(?<=\S)==(?![\w=])")
 _BOLD_LABEL = re.compile(r"\*\*[^*\n]{1,40}(:\*\*|\*\*:)\s*")
 _FENCE = re.compile(r"(`{3,}|~{3,})(.*)")
+_LINES_FOR_A_LOOK = 20
 _OUTLINE_HEADING = re.compile(
     r"### (Session|Memory Flush)\b.*|## (Key Points|Details|History|Related Concepts|Sources)\s*"
     r"|## Sources Consulted\s*|\[\^[0-9a-f]{8,16}\]: \[\[.*"
@@ -115,7 +119,7 @@ def _fence_limit(state: StateBlock, start: int, end: int) -> int:
     opening = _line(state, start)
     marker = opening[: len(opening) - len(opening.lstrip(opening[0]))]
     heading = None
-    closers = 0
+    closers, number = 0, start
     for number in range(start + 1, end):
         line = _line(state, number)
         if heading is None and line and state.sCount[number] < state.blkIndent:
@@ -128,5 +132,7 @@ def _fence_limit(state: StateBlock, start: int, end: int) -> int:
             closers += heading is not None
         elif heading is None and state.tShift[number] == 0 and _OUTLINE_HEADING.fullmatch(line):
             heading = number
+    if looks_too_far(state, (number - start) // _LINES_FOR_A_LOOK):
+        raise PastLimit(f"line {start + 1} is one of too many open code fences", "Close them.")
     # An odd number of bare fences follows a heading that is only quoted inside this one.
     return end if heading is None or closers % 2 else heading
