@@ -69,7 +69,7 @@ def compact_command(session: str, as_json: bool, **options: Any) -> None:
     if not as_json and report.rounds_kept and _saves_little(report):
         what = "Little was saved" if report.rounds_condensed else "There was nothing to condense"
         say(
-            f"{what}: the last {counted(report.rounds_kept, 'round')} stayed word for word. "
+            f"{what}: --full-recent kept {counted(report.rounds_kept, 'round')} word for word. "
             f"Give --full-recent {min(report.rounds_kept - 1, 1)}, or use `daywiki session prune`, "
             "which also works within a round."
         )
