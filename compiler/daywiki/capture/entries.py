@@ -11,7 +11,7 @@ from daywiki.wiki.ledger import FORMAT_VERSION, Ledger, Record, now
 from daywiki.wiki.provenance import Origin, mark_of, marked, origin_line
 from daywiki.wiki.text import TextFile, printable
 from daywiki.wiki.wiki import Wiki
-from daywiki.wiki.writer import Change
+from daywiki.wiki.writer import Change, again_if_changed
 from daywiki.wiki.writing import literal
 
 _OPENS_A_BLOCK = re.compile(r"^(\d*)(^>|[-+#|~.)](?=[\s#~-]|$))")
@@ -57,9 +57,13 @@ class Logbook:
             return
         ends = [key for part in parts for key in part.round_ends]
         record = Record(FORMAT_VERSION, "capture", now(), entries=ends)
-        with self._wiki.writer.logs_lock():
+
+        def commit() -> None:
             entry = [self._appending(day, lines)] if lines else []
             self._wiki.writer.commit([*entry, self._ledger.appending([record])])
+
+        with self._wiki.writer.logs_lock():
+            again_if_changed(commit)
 
     def _appending(self, day: datetime.date, lines: list[str]) -> Change:
         """A log that ends as it was just left is not parsed again for each entry of a busy day."""

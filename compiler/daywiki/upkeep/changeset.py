@@ -75,15 +75,15 @@ class ChangeSet:
                 by_author.setdefault(author, Written()).blocks.append(after.hash)
                 by_author[author].removed.append(before.hash)
             if before.period and after.period and before.hash != after.hash:
-                self._keep_past_author(article_id, said_in(before), said_in(after))
+                self.record_past(article_id, said_in(after), self.ledger.author(said_in(before)))
         for author, written in by_author.items():
             self.record(by=author, articles={article_id: written})
 
-    def _keep_past_author(self, article_id: str, before: Block, after: Block) -> None:
-        """What a line of History says does not stand, but a review may bring it back."""
-        if (author := self.ledger.author(before)) != "person":
-            self.record(by=author, articles={article_id: Written(blocks=[after.hash])})
-            self.record(articles={article_id: Written(removed=[after.hash])})
+    def record_past(self, article_id: str, claim: Block, author: Author) -> None:
+        """Whose a claim in History is. It does not stand, but a review may bring it back."""
+        if author != "person":
+            self.record(by=author, articles={article_id: Written(blocks=[claim.hash])})
+            self.record(articles={article_id: Written(removed=[claim.hash])})
 
     def record(self, **fields: Any) -> None:
         record = msgspec.structs.replace(Record(FORMAT_VERSION, self._action, now()), **fields)

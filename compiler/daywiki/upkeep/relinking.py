@@ -57,7 +57,8 @@ def _relink(
 
     with changes.editing(origin.id) as editor:
         fields = editor.frontmatter
-        listed: set[tuple[str, str]] = set()
+        lone = (block for block in editor.article.blocks if len(block.links) == 1)
+        listed = {(b.section, b.links[0].name) for b in lone if not moved(b.links[0].name)}
         for block in editor.article.blocks:
             name = block.links[0].name if len(block.links) == 1 else ""
             old_id = moved(name) if is_listing(block.section) else None

@@ -20,7 +20,7 @@ STATE_FOLDER = ".daywiki"
 LOCK_WAIT_SECONDS = 20
 """How long a command waits for another that is writing."""
 
-_LOG_ATTEMPTS = 5
+_ATTEMPTS = 5
 
 
 class Change(NamedTuple):
@@ -100,17 +100,18 @@ class Writer:
         place = self._place(path)
         if (self._root / path).is_symlink():
             raise DaywikiError(f"{path} is a symbolic link, and is not written.")
-        with self._reporting_failures(), self._guarding(path):
-            staged = self.state_folder("cache") / "log.new"
+
+        def extend() -> T:
+            before, staged = bytes_of(place), self.state_folder("cache") / "log.new"
+            after, result = extended(before or b"")
+            _stage_file(staged, after, place)
             place.parent.mkdir(parents=True, exist_ok=True)
-            for _ in range(_LOG_ATTEMPTS):
-                before = bytes_of(place)
-                after, result = extended(before or b"")
-                _stage_file(staged, after, place)
-                if bytes_of(place) == before:
-                    staged.replace(place)
-                    return result
-        raise ChangedMeanwhile(f"{path} was changed meanwhile. Run the command again.")
+            _check_unchanged(place, Change(path, before, after))
+            staged.replace(place)
+            return result
+
+        with self._reporting_failures(), self.logs_lock():
+            return again_if_changed(extend)
 
     def recover(self) -> None:
         """Settles what a killed command left half done."""
@@ -157,8 +158,7 @@ class Writer:
 
     def _put_in_place(self, number: int, change: Change) -> None:
         target = self._place(change.path)
-        if bytes_of(target) != change.before:
-            raise ChangedMeanwhile(f"{change.path} was changed meanwhile. Run the command again.")
+        _check_unchanged(target, change)
         self._move(number, target, deletes=change.after is None)
 
     def _move(self, number: int, target: Path, *, deletes: bool) -> None:
@@ -214,6 +214,19 @@ class Writer:
     def _place(self, path: str) -> Path:
         confine(self._root, path)
         return Path(os.path.realpath(self._root / path))
+
+
+def again_if_changed(write: Callable[[], T]) -> T:
+    """For work that reads and writes anew, and so can follow a person's save."""
+    for _ in range(_ATTEMPTS - 1):
+        with suppress(ChangedMeanwhile):
+            return write()
+    return write()
+
+
+def _check_unchanged(target: Path, change: Change) -> None:
+    if bytes_of(target) != change.before:
+        raise ChangedMeanwhile(f"{change.path} was changed meanwhile. Run the command again.")
 
 
 def bytes_of(path: Path) -> bytes | None:

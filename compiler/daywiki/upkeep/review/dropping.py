@@ -97,6 +97,7 @@ class Dropper:
         new, old = (_find(claim, editor) for claim in (difference.new, difference.old))
         article_id = editor.article.head.id
         if difference.kind == "superseded" and old and old.period:
+            self._keep_author(article_id, Claim.of(old))
             _reinstate(Claim.of(old), new, difference.origin, editor)
         elif new is None or difference.kind == "superseded":
             return False
@@ -114,6 +115,12 @@ class Dropper:
             cites = [label for label in new.cites if label not in own]
             editor.replace(new, [Text(earlier.text, cites, earlier.marker)])
         return True
+
+    def _keep_author(self, article_id: str, past: Claim) -> None:
+        """A claim that went straight to History is known to the ledger only as that line."""
+        author = self._changes.ledger.author
+        if author(past.said) == "person" and author(past.block) == "model":
+            self._changes.record_past(article_id, past.said, "model")
 
     def _tidy(self, article_id: str, article: ArticleComparison, dropped: list[Difference]) -> None:
         compiles = self._comparison.compiles
