@@ -75,10 +75,11 @@ def _current(path: Path) -> sqlite3.Connection | None:
 
 def _created(path: Path | str, schema: str) -> sqlite3.Connection:
     database = sqlite3.connect(path, timeout=120)
-    database.executescript(
-        "PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; BEGIN IMMEDIATE;"
-        f"{schema}; PRAGMA user_version = {_code_version()}; COMMIT"
-    )
+    with database:  # a failure must not leave it locked
+        database.executescript(
+            "PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; BEGIN IMMEDIATE;"
+            f"{schema}; PRAGMA user_version = {_code_version()}; COMMIT"
+        )
     return database
 
 
