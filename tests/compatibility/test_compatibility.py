@@ -40,7 +40,7 @@ def test_a_stored_wiki_opens_whole(old):
     assert rules <= {"orphan", "sparse", "uncompiled-log", "missing-backlink"}
     old.run("build")
     assert "retry-policy" in old.read("site/concepts/retries/index.html")
-    assert "I set busy_timeout" in old.read(f"site/-/conversations/{CONVERSATION}/index.html")
+    assert "locked again" in old.read(f"site/-/conversations/{CONVERSATION}/index.html")
     assert {path: old.files()[path] for path in before} == before
 
 

@@ -13,7 +13,10 @@ from daywiki.graph.links import LinkGraph
 )
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 def graph_command(format_name: str, as_json: bool) -> None:
-    """Print the link graph: articles, their logs, and typed edges."""
+    """Print the link graph: articles, their logs, and typed edges.
+
+    Example: daywiki graph --format dot > wiki.dot
+    """
     wiki = open_wiki()
     warn(wiki.problems())
     click.echo(FORMATS["json" if as_json else format_name](LinkGraph.of(wiki)))

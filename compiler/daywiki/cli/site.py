@@ -19,7 +19,10 @@ from daywiki.cli.common import counted, json_option, open_wiki, print_json, warn
 )
 @json_option
 def build_command(public: bool, site_dir: Path | None, as_json: bool) -> None:
-    """Build the static site."""
+    """Build the static site.
+
+    Example: daywiki build --public
+    """
     from daywiki.site.build import build_site
     from daywiki.site.options import Options
     from daywiki.site.output import PRIVATE_FOLDER, PUBLIC_FOLDER
@@ -46,7 +49,10 @@ def build_command(public: bool, site_dir: Path | None, as_json: bool) -> None:
 @click.option("--open", "open_browser", is_flag=True, help="Open the site in a browser.")
 @click.option("--poll", is_flag=True, help="Look for changes by polling, as network drives need.")
 def serve_command(host: str, port: int, open_browser: bool, poll: bool) -> None:
-    """Serve the site, and reload the browser when a file changes."""
+    """Serve the site, and reload the browser when a file changes.
+
+    Example: daywiki serve --open
+    """
     from daywiki.site.serve import serve
 
     logging.basicConfig(level=logging.INFO, format="%(message)s")
