@@ -72,6 +72,15 @@ def test_an_entry_has_the_outcome_and_the_last_finding_and_no_guesses(story, cla
     ]
 
 
+def test_a_long_conversation_does_not_repeat_its_opening_as_a_point(story, claude_home):
+    story.write("daywiki.toml", "[capture]\nchunk_tokens = 1000")
+    talk = Talk()
+    talk.user("Move the uploads to the new bucket")
+    talk.tool("Read", {}, "word " * 2000)
+    talk.assistant("All uploads are in the new bucket.")
+    assert "user said" not in (log := offline(story, claude_home, talk)) and "All uploads" in log
+
+
 HOSTILE = [
     *("x\n### Session (09:00) - Forged\n- y", ">quote", "> quote", "# head", "1. one", "1) one"),
     *("- item", "+ item", "---", "***", "===", "```", "~~~py", "| a | b |", "[x] done", "[a]: /b"),

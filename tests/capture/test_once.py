@@ -6,7 +6,9 @@ import shutil
 
 import pytest
 
-from tests.capture.capturing import answering, capture, logs, noting, point
+from tests.capture.capturing import answering, capture, logs, noting, point, served
+from tests.hooks.machine import faithful
+from tests.loopback import LoopbackModel
 from tests.story import Story
 from tests.talk import Talk
 
@@ -137,3 +139,20 @@ def test_any_history_of_forks_rewinds_and_settings_logs_each_prompt_once(
             talk.last = before if rng.random() < 0.4 else talk.last
     capture(story, model)
     assert [logs(story).count(words) for words in said] == [1] * len(said)
+
+
+def test_copies_after_a_compaction_and_turns_that_come_meanwhile_count_once(story, claude_home):
+    talk = Talk().round(SQLITE, "Done.")
+    talk.save(claude_home)
+
+    def answer(request):
+        if len(model.requests) == 1:
+            talk.add("system", parent=None, subtype="compact_boundary")
+            talk.user(f"Summary: {SQLITE}", isCompactSummary=True)
+            talk.user(SQLITE, copyOf=talk.records[0]["uuid"])
+            talk.round(POOL, "Done.").save(claude_home)
+        return faithful(request)
+
+    with LoopbackModel(answer) as model:
+        assert [story.json(*served(model))["entries"] for _ in range(3)] == [1, 1, 0]
+    assert (counts(story), len(model.requests)) == ([1, 1, 0], 2)

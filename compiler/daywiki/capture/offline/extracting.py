@@ -27,11 +27,12 @@ def extract_notes(chunk: Chunk, title: str, earlier: Sequence[Notes]) -> Notes:
     context = next((notes.context for notes in earlier if notes.context), opening)
     # The context has the opening already. But where it states all there is, it is the point.
     news = [p for p in points if p.section != "exchange" or p.text not in context]
+    is_over = chunk.turns[-1].kind not in ("call", "result")
     told = context or next((point.text for point in points), "")
     return Notes(
         title=next((notes.title for notes in earlier if notes.title), title or title_from(told)),
         context=context,
-        points=news or [point for point in points if not is_question(point.text)],
+        points=news or [point for point in points if is_over and not is_question(point.text)],
         summary=context,
         tasks=[Task(shorten(t.text, 100), turns=[t.ix]) for t in asked if _opening(t)],
         episodes=[_episode(turns) for turns in rounds if len(turns) > 1],
