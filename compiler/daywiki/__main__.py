@@ -8,6 +8,9 @@ _HOOKS = ("session-start", "session-end", "pre-compact")
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8":  # git and Claude Code name files in UTF-8
+        again = [sys.executable, "-X", "utf8", "-P", "-m", "daywiki", *sys.argv[1:]]
+        os.execv(sys.executable, again)
     match sys.argv[1:]:
         case ["hook", event] if event in _HOOKS:
             _hook(event)
@@ -27,9 +30,6 @@ def main() -> None:
 
 
 def _hook(event: str, folder: str = "", *, installed: bool = False) -> None:
-    if sys.getfilesystemencoding() != "utf-8":  # Claude Code's paths are UTF-8 under any locale
-        again = [sys.executable, "-X", "utf8", "-P", "-m", "daywiki", *sys.argv[1:]]
-        os.execv(sys.executable, again)
     gc.disable()
     from daywiki.capture.hooks.answer import run_hook
 

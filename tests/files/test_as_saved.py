@@ -101,3 +101,16 @@ def test_a_key_that_was_indented_by_mistake_outlasts_an_edit(story):
 def test_a_placeholder_for_a_time_does_not_stop_a_capture(story, claude_home):
     talk = Talk(start="0001-01-01T12:00:00").round("Which queue?", "We decided to use Redis.")
     assert story.json("capture", str(talk.save(claude_home)), "--backend", "offline")["sessions"]
+
+
+@only_linux
+def test_the_command_reads_such_a_name_under_any_locale(story):
+    story.write("daily/2026-03-02 café.md", "Text.")
+    output, errors = story.start("status", environment=os.environ | ASCII_LOCALE).communicate()
+    assert ("2026-03-02 café.md" in output, errors) == (True, "")
+
+
+def test_lint_tells_of_a_file_past_a_limit(story):
+    story.write("daily/2026-03-02.md", "[" * 30_000)
+    (finding,) = story.json("lint", "--structural-only")["findings"]
+    assert (finding["rule"], finding["file"]) == ("unread-file", "daily/2026-03-02.md")

@@ -20,6 +20,7 @@ MOST_EMBEDS = 50
 """On one page. Notes that embed each other twice over would otherwise double at each level."""
 
 MARKS = "[*_`~=%$<&|\\"
+UNREAD = "so the file is not read"
 
 
 class PastLimit(DaywikiError):
@@ -27,7 +28,7 @@ class PastLimit(DaywikiError):
 
     def __init__(self, fault: str, remedy: str, path: str = "") -> None:
         super().__init__(fault, remedy, path)
-        self.problem = f"{fault}, so the file is not read. {remedy}"
+        self.problem = f"{fault}, {UNREAD}. {remedy}"
         self._path = path
 
     def __str__(self) -> str:

@@ -10,7 +10,7 @@ from daywiki.wiki.values import Passage
 
 _LETTER = rf"(?:(?![{UNSPACED}])\w)"
 _TOKEN = re.compile(rf"{_LETTER}+(?:[-.]{_LETTER}+)*(?:\+\+|#)?|\S")
-_NOT_PROSE = re.compile(r"\w+://\S+|\]\([^)\s]*\)|`[^`]*[\s/=(][^`]*`")
+_NOT_PROSE = re.compile(r"\b\w++://\S+|\]\([^)\s]*\)|`[^`]*[\s/=(][^`]*`")
 _COMMAND = re.compile(r"`([\w.-]+)[` ]|^\s*(?:[$%] |import |from )?([a-z][\w-]+) ", re.MULTILINE)
 _LONGEST_PHRASE = 3
 

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from daywiki.upkeep.lint.finding import Finding
 from daywiki.upkeep.lint.subject import Subject
+from daywiki.wiki.limits import UNREAD
 
 NAME = "unread-file"
 _REPLACE = "Put the file itself in its place."
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    for problem in subject.wiki.listing.problems:
+    past_limit = [problem for problem in subject.wiki.problems() if UNREAD in problem.message]
+    for problem in subject.wiki.listing.problems + past_limit:
         message, _, remedy = problem.message.partition(". ")
         yield Finding(NAME, "warning", problem.path, 1, message.rstrip("."), remedy or _REPLACE)
