@@ -21,6 +21,7 @@ import pytest
 resource = pytest.importorskip("resource", reason="needs fork, and a limit on the size of files")
 
 KILL, FULL_ONCE, FULL = FAULTS = "killed", "full for a moment", "full from then on"
+_MOST_BYTES = resource.getrlimit(resource.RLIMIT_FSIZE)[1]
 
 
 class Write(NamedTuple):
@@ -81,7 +82,7 @@ class _Disk:
         if is_due and self._fault == KILL:
             self.end()
         self._is_full = is_due or (self._is_full and self._fault == FULL)
-        _limit_files(self._is_full)
+        _limit_files(0 if self._is_full else _MOST_BYTES)
         return self._is_full and self._writes[-1].needs_room and (is_due or action != "replace")
 
     def _step(self, action, path, halfway=lambda: None):
@@ -145,19 +146,20 @@ class _File(io.FileIO):
         return self._write(data)
 
     def _write(self, data):
-        with _unlimited():
+        with files_limited_to(_MOST_BYTES):
             return super().write(data)
 
 
-def _limit_files(is_full):
+def _limit_files(size):
     """It makes SQLite's own writes fail."""
-    most = resource.getrlimit(resource.RLIMIT_FSIZE)[1]
-    resource.setrlimit(resource.RLIMIT_FSIZE, (0 if is_full else most, most))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, _MOST_BYTES))
 
 
 @contextmanager
-def _unlimited():
+def files_limited_to(size):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    _limit_files(False)
-    yield
-    resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    _limit_files(size)
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)

@@ -1,8 +1,14 @@
-"""The command that cleans up after a killed one may be killed too."""
+"""What a failed command leaves behind. The one that cleans up may be killed too."""
+
+import sqlite3
+from contextlib import closing
 
 import pytest
 
+from daywiki.errors import DaywikiError
+from daywiki.search.index import ArticleIndex
 from daywiki.wiki.writer import Change
+from tests.faults.disk import files_limited_to
 from tests.faults.trials import Trials
 
 CHANGES = [
@@ -28,3 +34,16 @@ def test_killed_before_its_last_move_and_again_while_that_is_settled(story, save
     for _ in Trials(story, lambda: story.wiki().writer.recover()).kills_under(""):
         story.wiki()
         assert story.files() == rest | mine
+
+
+@pytest.mark.parametrize("room", range(0, 56_000, 8192))
+def test_an_index_that_met_a_full_disk_holds_no_lock_in_a_process_that_lives_on(story, room):
+    story.learn("2026-03-01", "Pool", "The pool is warm.")
+    ArticleIndex(story.wiki()).sync()
+    story.write("knowledge/concepts/pool.md", " ".join(f"word{n}" for n in range(3000)))
+    wiki = story.wiki()
+    index, _ = ArticleIndex(wiki), wiki.heads
+    with files_limited_to(room), pytest.raises(DaywikiError, match="disk"):
+        index.sync()
+    with closing(sqlite3.connect(wiki.cache_dir / "search.sqlite", timeout=0)) as other:
+        other.execute("BEGIN EXCLUSIVE")

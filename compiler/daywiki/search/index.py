@@ -47,7 +47,7 @@ class ArticleIndex:
         if stamps == self._stamps:
             return
         changed = [key for key, stamp in stamps.items() if self._stamps.get(key) != stamp]
-        with reporting_failures(), self._database:
+        with reporting_failures(self._database), self._database:
             for article_id in sorted([*changed, *self._stamps.keys() - stamps.keys()]):
                 self._remove(article_id)
                 if article_id in stamps:

@@ -45,7 +45,7 @@ class DocumentStore:
 
     def __init__(self, wiki: Wiki, notice: Callable[[str], None]) -> None:
         self.database = open_database(wiki.cache_dir, "documents", SCHEMA)
-        with reporting_failures():
+        with reporting_failures(self.database):
             sync(self.database, wiki, notice)
             self._state = dict(self.database.execute("SELECT name, value FROM state"))
         self._decoder = msgspec.msgpack.Decoder(Document)

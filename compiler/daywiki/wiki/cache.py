@@ -93,10 +93,13 @@ def _version(database: sqlite3.Connection) -> int | None:
 
 
 @contextmanager
-def reporting_failures() -> Iterator[None]:
+def reporting_failures(database: sqlite3.Connection | None = None) -> Iterator[None]:
+    """A failure closes `database`: after a full disk, FTS5 would keep it locked."""
     try:
         yield
     except sqlite3.Error as error:
+        if database:
+            database.close()
         raise DaywikiError(
             f"The cache cannot be used: {error}. Free some disk space, or delete .daywiki/cache."
         ) from error
