@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from daywiki.sessions.query import tool_results as tool_results
     from daywiki.sessions.query import tool_uses as tool_uses
     from daywiki.sessions.shrink.cleaning import clean_drawers as clean_drawers
+    from daywiki.sessions.shrink.cleaning import delete_drawers as delete_drawers
     from daywiki.sessions.shrink.compact import compact_session as compact_session
     from daywiki.sessions.shrink.prune import prune_session as prune_session
     from daywiki.sessions.stage import stage_session as stage_session
@@ -60,6 +61,7 @@ _MODULES = {
     "compact_session": "sessions.shrink.compact",
     "compile_wiki": "compile.run",
     "compress_transcript": "capture.compress",
+    "delete_drawers": "sessions.shrink.cleaning",
     "distill_session": "sessions.distill",
     "estimate_capture": "capture.estimate",
     "estimate_compile": "compile.estimate",

@@ -230,3 +230,22 @@ def test_another_conversation_loses_only_the_title_that_it_held(story, talk, cla
     story.run("forget", "--conversation", talk.session, "--yes")
     assert traces(story, "zorblatt") == []
     assert story.read(f".daywiki-archive/{other.session}/notes.json") == notes
+
+
+@pytest.mark.parametrize("what", ["phrase", "conversation", "entry"])
+def test_the_drawers_that_hold_it_go_too(story, claude_home, what):
+    talk = Talk().round(SECRET, "Noted.")
+    for each in (talk, Talk(start="2026-04-13T09:00:00").round(TEA, "Noted.")):
+        path = each.save(claude_home)
+        capture(story, str(path))
+        story.run("session", "compact", str(path), "--full-recent", "0")
+    named = {
+        "phrase": ["Zorblatt"],
+        "conversation": ["--conversation", talk.session],
+        "entry": ["--entry", "2026-04-12", "1"],
+    }[what]
+    assert "goes whole" in story.run("forget", *named, "--dry-run").stderr
+    assert len(list(claude_home.glob("daywiki-drawers/*/"))) == 2
+    story.run("forget", *named, "--yes")
+    (kept,) = claude_home.glob("daywiki-drawers/*/")
+    assert talk.session not in "".join(map(str, kept.rglob("*")))

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -6,6 +7,8 @@ import click
 from daywiki.capture.archive import Archive
 from daywiki.cli.common import counted, json_option, open_wiki, print_json
 from daywiki.cli.plans import agreed, dry_run_option, report, yes_option
+from daywiki.sessions.shrink.cleaning import delete_drawers
+from daywiki.sessions.shrink.holding import drawers_holding
 from daywiki.site.output import built_sites, empty_site
 from daywiki.upkeep.forget.copies import wipe_caches
 from daywiki.upkeep.forget.entries import plan_forget_conversation, plan_forget_entry
@@ -59,13 +62,25 @@ def forget_command(
         sites = built_sites(wiki.root)
         plan.notes += [f"{problem} It was not searched." for problem in wiki.listing.problems]
         plan.notes += [f"{folder} is emptied; `daywiki build` fills it again." for folder in sites]
+        drawers = _drawers(wiki, phrase or "", [conversation] if conversation else plan.emptied)
+        plan.notes += [f"The drawer {drawer} may hold it, and goes whole." for drawer in drawers]
         plan.notes += _OUT_OF_REACH
         if done := agreed(plan, dry_run=dry_run, ask=not yes, as_json=as_json):
             _wipe(wiki, sites)  # should it be killed later, the entry may be past naming
             plan.commit()
         if not dry_run:  # even with nothing left in the wiki, an older copy may have it
             _wipe(wiki, sites)
+    if drawers and not dry_run and (done or yes or click.confirm("Delete the drawers?", err=True)):
+        delete_drawers(drawers, wiki.settings.prune)
     _report(plan, done=done, as_json=as_json)
+
+
+def _drawers(wiki: Wiki, phrase: str, conversations: Iterable[str]) -> list[Path]:
+    """Those that `session compact` and `prune` left, which are not redacted."""
+    if phrase:
+        return drawers_holding(wiki.settings.prune, phrase=phrase)
+    found = (drawers_holding(wiki.settings.prune, conversation=x.strip()) for x in conversations)
+    return sorted(set().union(*found))
 
 
 def _wipe(wiki: Wiki, sites: list[Path]) -> None:

@@ -1,4 +1,4 @@
-"""Finds the drawers that hold a conversation or a phrase, which `forget` leaves as they are."""
+"""Finds the drawers that hold a conversation or a phrase."""
 
 from collections.abc import Iterator
 from pathlib import Path
