@@ -27,7 +27,8 @@ def add_log(wiki: Path) -> None:
     """With the same number of entries in a wiki of any size."""
     logs = sorted((wiki / "daily").glob("*.md"))
     added = sum(log.stem >= str(_LATER) for log in logs)
-    text = "".join(log.read_text("utf-8") for log in logs[added * _ENTRIES :][:_ENTRIES])
+    repeated = (logs[(added * _ENTRIES + number) % len(logs)] for number in range(_ENTRIES))
+    text = "".join(log.read_text("utf-8") for log in repeated)
     entries = re.findall(r"^### Session.*?\n(?=#)", text + "#", re.MULTILINE | re.DOTALL)
     day = _LATER + datetime.timedelta(added)
     (wiki / f"daily/{day}.md").write_text("".join(entries[:_ENTRIES]), "utf-8")
@@ -73,6 +74,8 @@ def by_agent(box: Sandbox, wiki: Path) -> Cost:
         answered = answer(article["id"], passage["id"], passage["text"])
         path.with_name("answer.json").write_text(json.dumps(answered))
         costs.append(updating(run()))
+    if len(costs) == 1:
+        raise SystemExit("The compile made no request.")
     return total(costs)
 
 
