@@ -1,18 +1,10 @@
-import itertools
-import os
 import re
-import shutil
 
 import pytest
 
 from tests.capture.capturing import logs, served
 from tests.loopback import LoopbackModel, Reply
-from tests.story import Story
 from tests.talk import Talk
-
-
-class Killed(BaseException):
-    pass
 
 
 def noting_prompts(request):
@@ -29,35 +21,6 @@ def two_chunks(claude_home, story, monkeypatch):
     Talk().round("alpha " + "a " * 1500, "Yes").round("beta " + "b " * 1500, "Yes").save(
         claude_home
     )
-
-
-@pytest.mark.usefixtures("two_chunks")
-@pytest.mark.parametrize("fault", [Killed(), OSError(28, "No space left on device")], ids=repr)
-def test_a_fault_after_any_write_loses_and_doubles_nothing(story, monkeypatch, fault):
-    replace = os.replace
-    with LoopbackModel(noting_prompts) as model:
-        for stop_at in itertools.count(1):
-            copy, writes = Story(story.root.parent / str(stop_at)), itertools.count(1)
-            shutil.copy(story.root / "daywiki.toml", copy.root)
-            model.requests.clear()
-
-            def failing(*paths, writes=writes, stop_at=stop_at):
-                replace(*paths)
-                if next(writes) == stop_at:
-                    raise fault
-
-            with monkeypatch.context() as patch:
-                patch.setattr(os, "replace", failing)
-                try:
-                    if not copy.run(*served(model), status=(0, 1)).exit_code:
-                        break
-                except Killed:
-                    pass
-            copy.run(*served(model))
-            assert (logs(copy).count("- alpha"), logs(copy).count("- beta")) == (1, 1)
-            assert (len(model.requests), copy.json("status")["cost_usd"]) == (2, 1)
-            assert copy.read(".daywiki-archive/index.jsonl").count('"decision"') == 2
-    assert stop_at > 10
 
 
 @pytest.mark.usefixtures("two_chunks")

@@ -47,3 +47,9 @@ def test_an_index_that_met_a_full_disk_holds_no_lock_in_a_process_that_lives_on(
         index.sync()
     with closing(sqlite3.connect(wiki.cache_dir / "search.sqlite", timeout=0)) as other:
         other.execute("BEGIN EXCLUSIVE")
+
+
+def test_a_site_stays_out_of_git_after_a_build_that_could_not_say_so(story):
+    story.write("site/.gitignore", "")
+    story.run("build")
+    assert story.read("site/.gitignore") == "*\n"

@@ -8,6 +8,7 @@ from pathlib import Path
 from daywiki.errors import DaywikiError
 from daywiki.site.urls import SEARCH
 from daywiki.wiki.confinement import confine, is_confined
+from daywiki.wiki.writer import bytes_of
 
 PRIVATE_FOLDER = "site"
 PUBLIC_FOLDER = "site-public"
@@ -39,7 +40,7 @@ def claim_site_folder(folder: Path, wiki_root: Path) -> None:
     _remove_links(folder)
     write_file(folder / _MARKER, b"daywiki builds this folder, and removes other files from it.\n")
     is_usual = folder in (wiki_root / PRIVATE_FOLDER, wiki_root / PUBLIC_FOLDER)
-    if is_usual and not (folder / ".gitignore").exists():
+    if is_usual and not bytes_of(folder / ".gitignore"):
         write_file(folder / ".gitignore", b"*\n")
 
 
