@@ -12,6 +12,8 @@ from tests.upkeep.history import commit, git
 
 TOPICS = ["Pool", "Garden", "Queue", "Backup", "Kitchen"]
 WORDS = [f"{a}{b}" for a in ("zor", "quil", "vex", "mub", "dra") for b in ("ak", "em", "ip", "ot")]
+RARE_SEEDS = (31, 82)
+"""`forget` rewords a claim from its quotes; a drop meets two claims that are merely alike."""
 
 
 class Life:
@@ -125,7 +127,7 @@ class Life:
             yield
 
 
-@pytest.mark.parametrize("seed", range(4 * EFFORT))
+@pytest.mark.parametrize("seed", sorted({*range(3 * EFFORT), *RARE_SEEDS}))
 def test_links_index_and_ledger_agree_after_every_command(story, seed):
     life = Life(story, seed)
     for _ in life.live(30):

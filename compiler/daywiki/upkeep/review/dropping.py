@@ -113,7 +113,9 @@ class Dropper:
                 [item for item in written if new.hash in item.blocks], difference.added_cites
             )
             cites = [label for label in new.cites if label not in own]
-            editor.replace(new, [Text(earlier.text, cites, earlier.marker)])
+            is_mere_likeness = own and earlier.cites and not cites  # a rewording keeps citations
+            restored = Text(earlier.text, cites, earlier.marker)
+            editor.replace(new, [] if is_mere_likeness else [restored])
         return True
 
     def _keep_author(self, article_id: str, past: Claim) -> None:
