@@ -66,3 +66,11 @@ def test_conversations_that_a_model_fails_on_hold_up_no_other(story, claude_home
         assert "good1" in logs(story) and "good2" not in logs(story)
         story.run(*served(model), status=1)
     assert "good2" in logs(story)
+
+
+@pytest.mark.usefixtures("two_chunks")
+def test_without_a_price_the_daily_cap_counts_requests_and_failed_ones_too(story):
+    story.write("daywiki.toml", story.read("daywiki.toml") + "\n[compile]\nmax_requests = 2")
+    with LoopbackModel(lambda _: Reply("no JSON")) as model:
+        stops = [story.json(*served(model), "--background", status=(1, 3)) for _ in range(3)]
+    assert [report["stopped"] for report in stops] == ["error", "error", "cap"]

@@ -125,3 +125,13 @@ def test_a_log_corrected_between_the_rounds_is_not_sent_whole_again(story):
     second_round, correction = story.requests
     assert "# Second round" in second_round["prompt"]
     assert [passage["text"] for passage in correction["passages"]] == ["Gamma."]
+
+
+def test_the_second_round_hears_of_a_wrong_target_and_a_wrong_quote_at_once(story):
+    story.log("2026-03-02", entry("09:00", "The queue is Redis."))
+    cites = [{"passage": "00000000", "quote": "Redis"}]
+    story.compile(
+        lambda r: [update("concepts/none", add(r, "The queue is Redis.") | {"cites": cites})]
+    )
+    assert "no article `concepts/none`" in story.requests[1]["prompt"]
+    assert "no passage 00000000" in story.requests[1]["prompt"]

@@ -37,7 +37,7 @@ def _missing(what):
     (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(what)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # while it is open, no test can call `asyncio.run`
 def browser():
     from playwright.sync_api import sync_playwright
 

@@ -124,7 +124,7 @@ class Distiller:
         except ModelError as error:
             if self._backend != "agent":  # an agent can correct its answer
                 self._model.acknowledge()
-            if error.cost_usd:
+            if error.may_be_billed:
                 with self.writing():
                     self.spending.add_wasted(error.cost_usd)
             raise

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import msgspec
 
 from daywiki.compile.answer import Answer, Edit
-from daywiki.compile.checks import first_refusal
+from daywiki.compile.checks import first_refusal, with_faults_of_quotes
 from daywiki.compile.checks.candidate import Candidate, Evidence, Refusal, Source
 from daywiki.compile.checks.quotes import locate
 from daywiki.compile.destinations import Destination, Names
@@ -95,9 +95,12 @@ class _Judge:
 
     def _refusal(self, candidate: Candidate, destination: Destination) -> Refusal | None:
         if destination.refusal:
-            return Refusal(destination.refusal, destination.is_refusal_final)
+            refusal = Refusal(destination.refusal, destination.is_refusal_final)
+            return with_faults_of_quotes(refusal, candidate)
         of_article = self._refused.get(destination.id)
-        return first_refusal(candidate) or (Refusal(of_article) if of_article else None)
+        if first := first_refusal(candidate):
+            return with_faults_of_quotes(first, candidate)
+        return Refusal(of_article) if of_article else None
 
     def _used_for(self, destination: Destination) -> set[str]:
         """An adopted article does not say which passages it came from, only which logs."""

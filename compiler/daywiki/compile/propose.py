@@ -38,7 +38,7 @@ class ModelProposer:
         try:
             reply = self.model.ask(_question(job, job.request), Answer)
         except ModelError as error:
-            if error.cost_usd:
+            if error.may_be_billed:
                 self.spending.add_wasted(error.cost_usd)
             raise
         self.spending.add(reply.cost_usd)

@@ -47,17 +47,15 @@ class Spending:
                 f"This run has made {self._unpriced} of {caps.max_requests} requests, "
                 "the cap where a server gives no price."
             )
-        if self._background and (today := self._in_background_today()) >= caps.max_cost_per_day:
-            raise CapReached(
-                f"Background runs spent ${today:.2f} today; the cap is ${caps.max_cost_per_day:g}."
-            )
+        if self._background:
+            self._check_today()
 
     def add(self, cost_usd: float | None) -> None:
         self.requests += 1
         self._unpriced += cost_usd is None
         self._spent += cost_usd or 0
 
-    def add_wasted(self, cost_usd: float) -> None:
+    def add_wasted(self, cost_usd: float | None) -> None:
         self.add(cost_usd)
         record = Record(
             FORMAT_VERSION, "compile", now(), cost_usd=cost_usd, background=self._background
@@ -66,7 +64,14 @@ class Spending:
         after = (before or b"") + msgspec.json.encode(record) + b"\n"
         self._wiki.writer.commit([Change(WASTED_PATH, before, after)])
 
-    def _in_background_today(self) -> float:
-        today = str(datetime.date.today())
+    def _check_today(self) -> None:
+        today, cap = str(datetime.date.today()), self._caps.max_cost_per_day
         records = paid_records(self._wiki, self._ledger)
-        return sum(r.cost_usd or 0 for r in records if r.background and r.at.startswith(today))
+        costs = [r.cost_usd for r in records if r.background and r.at.startswith(today)]
+        if (spent := sum(filter(None, costs))) >= cap:
+            raise CapReached(f"Background runs spent ${spent:.2f} today; the cap is ${cap:g}.")
+        if (unpriced := costs.count(None)) >= self._wiki.settings.compile.max_requests:
+            raise CapReached(
+                f"Background runs made {unpriced} requests today, "
+                "the cap where a server gives no price."
+            )

@@ -33,9 +33,17 @@ class ModelError(DaywikiError):
         super().__init__(message)
         self.cost_usd = cost_usd
 
+    @property
+    def may_be_billed(self) -> bool:
+        return bool(self.cost_usd)
+
 
 class QuestionFailed(ModelError):
     """The account and the server work, so another question may well get an answer."""
+
+    @property
+    def may_be_billed(self) -> bool:
+        return self.cost_usd != 0
 
 
 class AnswerAwaited(Exception):

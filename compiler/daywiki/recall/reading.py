@@ -15,7 +15,8 @@ from daywiki.wiki.text import decode, shorten
 from daywiki.wiki.values import LABEL_LENGTH, Entry, Head, Link
 from daywiki.wiki.wiki import Wiki
 
-_PAGE_CHARACTERS = 24_000
+_PAGE_BYTES = 24_000
+"""Claude Code limits a tool's output by tokens, which go by bytes more than by characters."""
 
 
 class Page(Struct, frozen=True):
@@ -77,7 +78,8 @@ def read(name: str, offset: int, searcher: Searcher) -> Page:
             if not (entry := next(holders, None)):
                 raise DaywikiError(f"{target.path} has no passage {label}. Search again.")
             lines = lines[entry.start : entry.end]
-    text, end = "\n".join(lines), offset + _PAGE_CHARACTERS
+    text = "\n".join(lines)
+    end = offset + len(text[offset:].encode()[:_PAGE_BYTES].decode(errors="ignore"))
     return Page(target.id, target.path, marks, text[offset:end], end if end < len(text) else None)
 
 

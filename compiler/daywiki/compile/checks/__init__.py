@@ -24,3 +24,9 @@ RULES: list[Callable[[Candidate], Refusal | None]] = [
 
 def first_refusal(edit: Candidate) -> Refusal | None:
     return next(filter(None, (rule(edit) for rule in RULES)), None)
+
+
+def with_faults_of_quotes(refusal: Refusal, edit: Candidate) -> Refusal:
+    """There is only one more round, so a model must hear of both its target and its sources."""
+    other = None if refusal.is_final else quotes(edit)
+    return Refusal(f"{refusal.reason}; {other.reason}") if other and other != refusal else refusal

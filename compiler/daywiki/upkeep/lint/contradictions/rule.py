@@ -72,7 +72,7 @@ class Judging:
         try:
             reply = model.ask(request.question, Answer)
         except ModelError as error:
-            if error.cost_usd:
+            if error.may_be_billed:
                 self.spending.add_wasted(error.cost_usd)
             raise
         self.spending.add(reply.cost_usd)
