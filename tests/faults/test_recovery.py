@@ -53,3 +53,10 @@ def test_a_site_stays_out_of_git_after_a_build_that_could_not_say_so(story):
     story.write("site/.gitignore", "")
     story.run("build")
     assert story.read("site/.gitignore") == "*\n"
+
+
+def test_no_copy_of_a_file_outlasts_the_next_command(story):
+    story.write("knowledge/c.md", "old c")
+    for _ in Trials(story, lambda: story.wiki().writer.commit(CHANGES[1:2])).kills_under(""):
+        story.wiki()
+        assert not list(story.root.glob(".daywiki/journal/*"))

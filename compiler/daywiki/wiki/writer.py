@@ -114,8 +114,8 @@ class Writer:
             return again_if_changed(extend)
 
     def recover(self) -> None:
-        """Settles what a killed command left half done."""
-        if self._steps.exists():
+        """Settles what a killed command left half done, and removes its copies of the files."""
+        if self._journal.exists():
             with suppress(WikiBusy), self.lock():
                 pass
 
