@@ -203,3 +203,17 @@ def test_a_private_article_stays_private_under_its_new_name(client):
     client.write("daywiki.toml", '[site]\nprivate = ["concepts/zorblatt-industries"]')
     assert "daywiki.toml" in client.run("forget", "Zorblatt", "--yes").stderr
     assert client.wiki().heads["concepts/REDACTED-industries"].private
+
+
+def test_a_sentence_of_ones_own_that_the_entry_only_confirmed_stays(story):
+    story.write("knowledge/concepts/pool.md", "# Pool\n\nMy pool is warm.\n")
+    story.log("2026-03-02", entry("09:00", "The pool is warm.", "The pool is deep."))
+    story.compile(
+        lambda r: [
+            update("concepts/pool", change(r, "confirm", "My", "warm"), add(r, "The pool is deep."))
+        ]
+    )
+    lines = story.text("concepts/pool").splitlines(keepends=True)
+    story.write("knowledge/concepts/pool.md", "".join(x for x in lines if "- The pool" not in x))
+    story.run("forget", "--entry", "2026-03-02", "09:00", "--yes")
+    assert story.claims("concepts/pool") == ["My pool is warm."]

@@ -63,6 +63,7 @@ def rewrite(plan: Plan, batch: Batch, names: Names, *, as_draft: bool) -> Rewrit
     old, new = ({block.hash for block in a.blocks} for a in (editor.article, article))
     # A model that writes a draft block's very words makes it its own.
     drafts = {b.hash for b in operations.written_again if names.ledger.author(b) == "draft"}
+    uncited = (b for b in editor.article.blocks if not b.cites and editor.cites_of(b))
     written = Written(
         blocks=sorted(new - old if as_draft else new - old | drafts),
         removed=sorted(old - new),
@@ -70,6 +71,7 @@ def rewrite(plan: Plan, batch: Batch, names: Names, *, as_draft: bool) -> Rewrit
         marks=keeper.marks,
         reworded=operations.successions["revise"],
         superseded=operations.successions["supersede"],
+        confirmed=sorted({b.hash for b in uncited if names.ledger.author(b) == "person"}),
     )
     return Rewrite(Change(article.head.path, before, after), article, written, destination.is_new)
 

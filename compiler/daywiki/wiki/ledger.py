@@ -40,6 +40,8 @@ class Written(Struct, omit_defaults=True):
     reworded: dict[str, str] = field(default_factory=dict)
     """For each new block, the one that it replaces."""
     superseded: dict[str, str] = field(default_factory=dict)
+    confirmed: list[str] = field(default_factory=list)
+    """A person's blocks that got their first citation, and so did not come from what they cite."""
     restarts: bool = False
     """The article was dropped in a review: its topic is free, and its earlier marks are void."""
 

@@ -58,9 +58,10 @@ class Scrubber:
             theirs.update(new for new, old in own.reworded.items() if old in theirs)
         standing = changes.ledger.standing_blocks(article_id) & theirs
         was_edited = bool(standing - {block.hash for block in article.blocks})
+        older = {item for own in written for item in own.confirmed}
         with changes.editing(article_id) as editor:
             for block in editor.article.blocks:
-                self._scrub_block(block, editor, theirs, was_edited)
+                self._scrub_block(block, editor, theirs, was_edited and block.hash not in older)
             take_back_names(editor, written)
             all_marks = [Written(marks=list(changes.ledger.marks(article_id)))]
             take_back_summary(
