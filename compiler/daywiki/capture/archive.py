@@ -11,16 +11,13 @@ import msgspec
 
 from daywiki.capture.conversation import FORMAT_VERSION, Conversation
 from daywiki.errors import DaywikiError
-from daywiki.transcripts.finding import ARCHIVED
 from daywiki.wiki.confinement import confine_folder
+from daywiki.wiki.finding import NOTES, TRANSCRIPT
+from daywiki.wiki.settings import archive_folder
 from daywiki.wiki.text import digest
 from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writer import WikiBusy, bytes_of
 
-TRANSCRIPT = ARCHIVED
-MEMORIES = "index.jsonl"
-
-_NOTES = "notes.json"
 _PLAIN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
 
 
@@ -38,7 +35,7 @@ class Archive:
 
     def __init__(self, wiki: Wiki) -> None:
         self._wiki = wiki
-        self.root = wiki.root / Path(wiki.settings.capture.archive).expanduser()
+        self.root = archive_folder(wiki.root, wiki.settings)
 
     @contextmanager
     def lock(self, wait_seconds: float) -> Iterator[None]:
@@ -58,13 +55,13 @@ class Archive:
             lock.release()
 
     def ids(self) -> list[str]:
-        return sorted(path.parent.name for path in self.root.glob(f"*/{_NOTES}"))
+        return sorted(path.parent.name for path in self.root.glob(f"*/{NOTES}"))
 
     def transcript(self, conversation_id: str) -> Path:
         return self.root / conversation_id / TRANSCRIPT
 
     def load(self, conversation_id: str) -> Conversation | None:
-        path = self.root / safe_id(conversation_id) / _NOTES
+        path = self.root / safe_id(conversation_id) / NOTES
         if (data := bytes_of(path)) is None:
             return None
         try:
@@ -78,7 +75,7 @@ class Archive:
         return filter(None, map(self.load, self.ids()))
 
     def save(self, conversation: Conversation) -> None:
-        self.write(f"{conversation.id}/{_NOTES}", msgspec.json.encode(conversation))
+        self.write(f"{conversation.id}/{NOTES}", msgspec.json.encode(conversation))
 
     def write(self, name: str, data: bytes) -> None:
         with self.replacing(name) as file:

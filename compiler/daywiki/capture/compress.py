@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from daywiki.capture.archive import MEMORIES, TRANSCRIPT, Archive
+from daywiki.capture.archive import Archive
 from daywiki.capture.conversation import Conversation
 from daywiki.capture.distilling import Distiller
 from daywiki.capture.estimate import price
@@ -22,6 +22,7 @@ from daywiki.errors import DaywikiError
 from daywiki.models import AnswerAwaited
 from daywiki.transcripts.reader import Transcript
 from daywiki.wiki.adoption import open_ledger
+from daywiki.wiki.finding import MEMORIES, TRANSCRIPT
 from daywiki.wiki.memories import Memory
 from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writer import bytes_of

@@ -8,11 +8,12 @@ from pathlib import Path
 
 import msgspec
 
-from daywiki.capture.archive import TRANSCRIPT, Archive, safe_id
+from daywiki.capture.archive import Archive, safe_id
 from daywiki.capture.conversation import Conversation, Copy
 from daywiki.capture.scrubbing import Scrubber
 from daywiki.transcripts.finding import Subagents, id_in
 from daywiki.transcripts.lines import decode_line, read_lines
+from daywiki.wiki.finding import TRANSCRIPT
 
 _COMPRESSION = 6
 
@@ -23,14 +24,17 @@ def files_of(transcript: Path, subagents: Subagents) -> dict[str, Path]:
     return {TRANSCRIPT: transcript} | agents
 
 
-def stamp_of(path: Path) -> str:
+def _stored_stamp(path: Path) -> str:
+    """Part of the archive's format, unlike the stamps of caches."""
     status = path.stat()
     return f"{status.st_mtime_ns} {status.st_size}"
 
 
 def is_current(conversation: Conversation, files: Mapping[str, Path]) -> bool:
     copies = conversation.copies
-    return all(name in copies and copies[name].stamp == stamp_of(p) for name, p in files.items())
+    return all(
+        name in copies and copies[name].stamp == _stored_stamp(p) for name, p in files.items()
+    )
 
 
 def copy_files(
@@ -44,7 +48,7 @@ def copy_files(
 
     The `forgotten` lines of each file are left empty.
     """
-    stamps = {name: stamp_of(path) for name, path in files.items()}
+    stamps = {name: _stored_stamp(path) for name, path in files.items()}
     # What one file gives away as a secret may stand bare in another, so all are read first.
     learned = {name: _survey(path, scrubber) for name, path in files.items()}
     for name, path in files.items():
@@ -75,7 +79,7 @@ def _survey(path: Path, scrubber: Scrubber) -> tuple[int, set[int]]:
     """The number of whole lines, which later readings keep to, and those with a secret."""
     total = 0
 
-    def counted() -> Iterator[bytes]:
+    def whole_lines() -> Iterator[bytes]:
         nonlocal total
         for line in read_lines(path):
             if not line.endswith(b"\n") and not _is_json(line):
@@ -83,7 +87,7 @@ def _survey(path: Path, scrubber: Scrubber) -> tuple[int, set[int]]:
             total += 1
             yield line
 
-    with_secrets = scrubber.learn(counted())
+    with_secrets = scrubber.learn(whole_lines())
     return total, with_secrets
 
 

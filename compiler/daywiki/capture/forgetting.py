@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import msgspec
 
-from daywiki.capture.archive import TRANSCRIPT
 from daywiki.capture.conversation import Conversation
 from daywiki.capture.turns import SAID, key_of
 from daywiki.transcripts.events import Event, Facts
 from daywiki.transcripts.lines import decode_lines
 from daywiki.transcripts.reader import Transcript
+from daywiki.wiki.finding import TRANSCRIPT
 from daywiki.wiki.ledger import Ledger
 
 _RETELLING = re.compile(r"summary|title|last-prompt|compacted|agent-name")

@@ -6,8 +6,9 @@ from itertools import groupby
 
 import msgspec
 
-from daywiki.capture.archive import MEMORIES, TRANSCRIPT, Archive
+from daywiki.capture.archive import Archive
 from daywiki.capture.conversation import Conversation, latest, point_id, standing_points
+from daywiki.wiki.finding import MEMORIES, TRANSCRIPT
 from daywiki.wiki.memories import Memory
 from daywiki.wiki.writer import bytes_of
 

@@ -11,14 +11,14 @@ from daywiki.wiki.text import fold, visible_line
 from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writer import bytes_of
 
-_FILE = "projects.json"
+PROJECTS = "projects.json"
 _NO_PROJECT = "unknown"
 
 
 class Projects:
     def __init__(self, wiki: Wiki) -> None:
         self._archive = Archive(wiki)
-        path = self._archive.root / _FILE
+        path = self._archive.root / PROJECTS
         try:
             self.names = msgspec.json.decode(bytes_of(path) or b"{}", type=dict[str, str])
             """By the identity of the repository."""
@@ -34,8 +34,8 @@ class Projects:
 
     def save(self) -> None:
         data = msgspec.json.format(msgspec.json.encode(self.names))
-        if data != bytes_of(self._archive.root / _FILE):
-            self._archive.write(_FILE, data)
+        if data != bytes_of(self._archive.root / PROJECTS):
+            self._archive.write(PROJECTS, data)
 
     def _name_before_its_remote(self, repository: Repository) -> str:
         return self.names.get(repository.root, "")

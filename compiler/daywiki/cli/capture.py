@@ -10,7 +10,7 @@ from daywiki.capture.estimate import CaptureEstimate, estimate_capture
 from daywiki.capture.options import CaptureOptions
 from daywiki.capture.report import CaptureReport
 from daywiki.capture.run import capture_conversations
-from daywiki.cli.common import counted, json_option, print_json, say
+from daywiki.cli.common import json_option, print_json, say
 from daywiki.cli.compiling import compile_summary, compile_with_bar, say_compile_stopped
 from daywiki.cli.days import day_option
 from daywiki.cli.model_flags import (
@@ -26,7 +26,7 @@ from daywiki.compile.report import CompileReport
 from daywiki.compile.work import CompileOptions
 from daywiki.transcripts.finding import all_transcripts, codex_home
 from daywiki.wiki.finding import claude_home
-from daywiki.wiki.text import printable
+from daywiki.wiki.text import counted, printable
 from daywiki.wiki.wiki import Wiki
 
 _MOST_REASONS = 12

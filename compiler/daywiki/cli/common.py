@@ -35,7 +35,3 @@ def say(message: str) -> None:
 def warn(problems: Iterable[Problem | str]) -> None:
     for problem in problems:
         say(f"Warning: {problem}")
-
-
-def counted(number: int, singular: str, plural: str = "") -> str:
-    return f"{number} {singular if number == 1 else plural or singular + 's'}"

@@ -5,12 +5,12 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from daywiki.cli.common import counted, warn
+from daywiki.cli.common import warn
 from daywiki.cli.model_flags import paid_for, say_why_stopped
 from daywiki.compile.report import CompileReport, Listener
 from daywiki.compile.run import compile_wiki
 from daywiki.compile.work import CompileOptions
-from daywiki.wiki.text import shorten
+from daywiki.wiki.text import counted, shorten
 from daywiki.wiki.wiki import Wiki
 
 if TYPE_CHECKING:

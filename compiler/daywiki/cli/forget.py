@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from daywiki.capture.archive import Archive
-from daywiki.cli.common import counted, json_option, open_wiki, print_json
+from daywiki.cli.common import json_option, open_wiki, print_json
 from daywiki.cli.plans import agreed, dry_run_option, report, yes_option
 from daywiki.sessions.shrink.cleaning import delete_drawers
 from daywiki.sessions.shrink.holding import drawers_holding
@@ -14,6 +14,7 @@ from daywiki.upkeep.forget.copies import wipe_caches
 from daywiki.upkeep.forget.entries import plan_forget_conversation, plan_forget_entry
 from daywiki.upkeep.forget.phrase import plan_forget_phrase
 from daywiki.upkeep.forget.plan import Forgetting
+from daywiki.wiki.text import counted
 from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writer import LOCK_WAIT_SECONDS
 

@@ -6,9 +6,9 @@ from typing import TypeVar, get_args
 
 import click
 
-from daywiki.cli.common import counted, say
+from daywiki.cli.common import say
 from daywiki.wiki.settings import Backend
-from daywiki.wiki.text import printable
+from daywiki.wiki.text import counted, printable
 
 F = TypeVar("F", bound=Callable[..., None])
 

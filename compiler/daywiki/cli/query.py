@@ -5,7 +5,7 @@ from typing import Any
 import click
 from msgspec.structs import replace
 
-from daywiki.cli.common import counted, json_option, open_wiki, print_json, say
+from daywiki.cli.common import json_option, open_wiki, print_json, say
 from daywiki.cli.model_flags import model_flags
 from daywiki.cli.search import joined_words, semantic_option
 from daywiki.compile.spending import CapReached
@@ -16,7 +16,7 @@ from daywiki.recall.filing import file_answer
 from daywiki.recall.query import ask
 from daywiki.recall.report import QueryReport, report_of
 from daywiki.search.searcher import Searcher
-from daywiki.wiki.text import printable, shorten
+from daywiki.wiki.text import counted, printable, shorten
 from daywiki.wiki.values import article_path
 
 _EXIT_STATUS = {None: 0, "error": 1, "cap": 3, "answer": 3}

@@ -2,7 +2,6 @@
 
 import click
 
-from daywiki.cli.common import counted
 from daywiki.cli.review_display import show_change, show_claim, show_title
 from daywiki.upkeep.changeset import ChangeSet
 from daywiki.upkeep.review.comparison import Comparison
@@ -12,7 +11,7 @@ from daywiki.upkeep.review.report import claim_change, quotes_of, review_of
 from daywiki.upkeep.review.wording import log_note
 from daywiki.upkeep.tidying import written_to
 from daywiki.wiki.ledger import Record
-from daywiki.wiki.text import printable
+from daywiki.wiki.text import counted, printable
 from daywiki.wiki.wiki import Wiki
 
 _RULINGS: dict[str, Ruling] = {"o": "old", "n": "new", "b": "both"}

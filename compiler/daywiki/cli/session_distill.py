@@ -6,13 +6,13 @@ from typing import Any
 import click
 
 from daywiki.capture.compress import Compression, CompressOptions, compress_transcript
-from daywiki.cli.common import counted, json_option, print_json, say
+from daywiki.cli.common import json_option, print_json, say
 from daywiki.cli.model_flags import EXIT_STATUS, estimated_cost, model_flags, paid_for
 from daywiki.cli.progress import progress_bar
 from daywiki.cli.starting import existing_or_new_wiki
 from daywiki.sessions.distill import artifact_bytes, distill_session
 from daywiki.sessions.locate import open_session
-from daywiki.wiki.text import printable
+from daywiki.wiki.text import counted, printable
 
 
 @click.command("compress")

@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 import click
 import msgspec
 
-from daywiki.cli.common import counted, json_option, named_folder, print_json, say
+from daywiki.cli.common import json_option, named_folder, print_json, say
 from daywiki.errors import DaywikiError
 from daywiki.sessions.locate import open_session
 from daywiki.sessions.shrink.plan import ShrinkReport
 from daywiki.wiki.finding import find_wiki, is_wiki
 from daywiki.wiki.settings import PruneSettings
-from daywiki.wiki.text import printable
+from daywiki.wiki.text import counted, printable
 from daywiki.wiki.wiki import Wiki
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from daywiki.cli.common import counted, json_option, open_wiki, print_json, warn
+from daywiki.cli.common import json_option, open_wiki, print_json, warn
+from daywiki.wiki.text import counted
 
 
 @click.command()

@@ -2,8 +2,9 @@ import click
 from msgspec.structs import asdict
 
 from daywiki.capture.hooks.status import capture_status
-from daywiki.cli.common import counted, json_option, open_wiki, print_json, warn
+from daywiki.cli.common import json_option, open_wiki, print_json, warn
 from daywiki.compile.status import wiki_status
+from daywiki.wiki.text import counted
 
 _LOGS_SHOWN = 10
 

@@ -3,10 +3,10 @@
 import json
 import os
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from daywiki.models.credentials import public_url, safe_quote
+from daywiki.wiki.finding import claude_home
 from daywiki.wiki.text import decode
 
 _PROVIDERS = {
@@ -58,9 +58,8 @@ def read_account(base_url: str) -> Account:
 
 def _user_settings() -> dict[str, Any]:
     """Empty if the file is missing or broken, since Claude Code then does without it too."""
-    folder = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
     try:
-        settings = json.loads(decode((folder / "settings.json").read_bytes()))
+        settings = json.loads(decode((claude_home() / "settings.json").read_bytes()))
     except (OSError, ValueError):
         return {}
     return settings if isinstance(settings, dict) else {}

@@ -7,11 +7,13 @@ from functools import cached_property
 
 import msgspec
 
-from daywiki.search.archive import archive_folder, stamp_of
 from daywiki.search.documents import Document, Excerpt, entry_key, statement_key
 from daywiki.search.words import stored_terms
+from daywiki.wiki.cache import stamp_of
 from daywiki.wiki.dates import find_date
+from daywiki.wiki.finding import MEMORIES, NOTES
 from daywiki.wiki.memories import Memory
+from daywiki.wiki.settings import archive_folder
 from daywiki.wiki.text import digest
 from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writer import bytes_of
@@ -38,8 +40,8 @@ class _Entries(msgspec.Struct):
 
 class Memories:
     def __init__(self, wiki: Wiki) -> None:
-        self._root, self._folder = wiki.root, archive_folder(wiki)
-        self.stamp = stamp_of(self._folder / "index.jsonl")
+        self._root, self._folder = wiki.root, archive_folder(wiki.root, wiki.settings)
+        self.stamp = stamp_of(self._folder / MEMORIES)
 
     def stamps(self, known: Mapping[str, str]) -> dict[str, str]:
         """`known` are the stamps of last time, which may save reading the index."""
@@ -50,15 +52,13 @@ class Memories:
             contents = {name: known[name].partition(" ")[0] for name in names}
         else:
             contents = {n: digest(repr(own)) for n, own in self._by_conversation.items()}
-        notes = {
-            n: stamp_of(self._folder / n.removeprefix(PREFIX) / "notes.json") for n in contents
-        }
+        notes = {n: stamp_of(self._folder / n.removeprefix(PREFIX) / NOTES) for n in contents}
         return {PREFIX: self.stamp} | {name: f"{contents[name]} {notes[name]}" for name in contents}
 
     def documents(self, name: str) -> Iterator[Document]:
         entries = _Entries()
         with suppress(OSError, ValueError):
-            notes = self._folder / name.removeprefix(PREFIX) / "notes.json"
+            notes = self._folder / name.removeprefix(PREFIX) / NOTES
             entries = msgspec.json.decode(notes.read_bytes(), type=_Entries)
         return (self._document(memory, entries) for memory in self._by_conversation.get(name, ()))
 
@@ -66,7 +66,7 @@ class Memories:
     def _by_conversation(self) -> dict[str, list[Memory]]:
         """A line that is no memory is passed over."""
         found = defaultdict(list)
-        for line in (bytes_of(self._folder / "index.jsonl") or b"").splitlines():
+        for line in (bytes_of(self._folder / MEMORIES) or b"").splitlines():
             with suppress(ValueError):
                 memory = _MEMORY.decode(line)
                 found[PREFIX + memory.session_id].append(memory)

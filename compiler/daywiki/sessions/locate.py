@@ -7,7 +7,7 @@ from daywiki.errors import DaywikiError
 from daywiki.transcripts.finding import NoTranscript, archived_transcripts, find_transcript
 from daywiki.transcripts.reader import Transcript
 from daywiki.wiki.finding import find_wiki
-from daywiki.wiki.settings import read_settings
+from daywiki.wiki.settings import archive_folder, read_settings
 
 Session = str | os.PathLike[str] | Transcript
 """A transcript, its path, its id or the start of that, or `latest`."""
@@ -33,5 +33,5 @@ def archived(wiki: Path | None = None) -> list[Path]:
     """The transcripts in the wiki's archive. Without a wiki there are none."""
     if not (root := wiki or find_wiki()):
         return []
-    archive = Path(read_settings(root.expanduser()).capture.archive).expanduser()
-    return archived_transcripts(root.expanduser() / archive)
+    root = root.expanduser()
+    return archived_transcripts(archive_folder(root, read_settings(root)))

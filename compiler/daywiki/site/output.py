@@ -8,13 +8,15 @@ from pathlib import Path
 from daywiki.errors import DaywikiError
 from daywiki.site.urls import SEARCH
 from daywiki.wiki.confinement import confine, is_confined
+from daywiki.wiki.finding import STATE_FOLDER
+from daywiki.wiki.settings import ARCHIVE_FOLDER
 from daywiki.wiki.writer import bytes_of
 
 PRIVATE_FOLDER = "site"
 PUBLIC_FOLDER = "site-public"
 
 _MARKER = ".daywiki-site"
-_WIKI_FOLDERS = ("daily", "knowledge", "templates", ".daywiki", ".daywiki-archive", ".git")
+_WIKI_FOLDERS = ("daily", "knowledge", "templates", STATE_FOLDER, ARCHIVE_FOLDER, ".git")
 
 
 def check_site_folder(folder: Path, wiki_root: Path) -> None:

@@ -8,7 +8,7 @@ from markdown_it.token import Token
 from daywiki.site.markup.tokens import own_html, siblings
 from daywiki.wiki.articles import is_citation_label
 from daywiki.wiki.markdown import Document, link_of, links_in, parse_fragment, plain_text
-from daywiki.wiki.values import HISTORY, SOURCES, Link, is_listing_section
+from daywiki.wiki.values import HISTORY, SOURCES, Link, is_listing
 
 WITHHELD = "(private)"
 
@@ -46,7 +46,7 @@ class Redactor:
                 is_private = section in (HISTORY.lower(), SOURCES.lower()) and (level > 1 or kept)
                 private_level = level if is_private else 0
             if level and not 0 < listing_level < level:
-                listing_level = level if is_listing_section(section) else 0
+                listing_level = level if is_listing(section) else 0
             if not private_level:
                 listing = not level and listing_level
                 kept.append(self._without_hidden_items(block) if listing else block)
@@ -127,6 +127,6 @@ def _without_empty_listings(blocks: list[list[Token]]) -> list[list[Token]]:
         block
         for block, following in zip(blocks, [*blocks[1:], None], strict=False)
         if block[0].tag != "h2"
-        or not is_listing_section(plain_text(block))
+        or not is_listing(plain_text(block))
         or (following and following[0].tag != "h2")
     ]

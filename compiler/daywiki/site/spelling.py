@@ -27,6 +27,7 @@ def full_date(day: datetime.date) -> str:
 
 
 def counted(number: int, singular: str, plural: str = "") -> str:
+    """Unlike a command's output, a page groups the digits."""
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
 
 

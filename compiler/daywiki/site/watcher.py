@@ -9,8 +9,8 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver, ObservedWatch
 from watchdog.observers.polling import PollingEmitter
 
-from daywiki.search.archive import archive_folder
-from daywiki.wiki.settings import SETTINGS_FILE
+from daywiki.wiki.finding import SETTINGS_FILE
+from daywiki.wiki.settings import archive_folder
 from daywiki.wiki.wiki import Wiki
 
 _FOLDERS = ("daily", "knowledge", "templates")
@@ -31,7 +31,11 @@ class Watcher(BaseObserver):
     def __init__(self, server: LiveReloadServer, wiki: Wiki, *, poll: bool) -> None:
         emitter = PollingEmitter if poll else Observer()._emitter_class
         super().__init__(emitter, timeout=_POLLING_SECONDS)
-        self._server, self._root, self._archive = server, wiki.root, archive_folder(wiki)
+        self._server, self._root, self._archive = (
+            server,
+            wiki.root,
+            archive_folder(wiki.root, wiki.settings),
+        )
         self._folders: set[str] = set()
         server.observer = self  # type: ignore[assignment]
         server.watch(str(wiki.root), recursive=False)

@@ -7,11 +7,10 @@ from pathlib import Path
 
 from daywiki.errors import DaywikiError
 from daywiki.transcripts.reader import Transcript
-from daywiki.wiki.finding import claude_home as claude_home
+from daywiki.wiki.finding import TRANSCRIPT, claude_home
 
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _CODEX_FOLDERS = ("sessions", "archived_sessions")
-ARCHIVED = "transcript.jsonl.gz"
 
 
 class NoTranscript(DaywikiError):
@@ -30,7 +29,7 @@ def all_transcripts() -> list[Path]:
 
 
 def archived_transcripts(archive: Path) -> list[Path]:
-    return _conversations(list(archive.glob(f"*/{ARCHIVED}")))
+    return _conversations(list(archive.glob(f"*/{TRANSCRIPT}")))
 
 
 def transcripts_under(folder: Path) -> list[Path]:
@@ -58,7 +57,7 @@ def find_transcript(name: str | os.PathLike[str], known: list[Path] | None = Non
 
 def id_in(path: Path) -> str:
     """The id that the file is named by. In the archive, its folder is."""
-    if path.name == ARCHIVED:
+    if path.name == TRANSCRIPT:
         return path.parent.name
     stem = path.name.partition(".json")[0]
     found = UUID.search(stem) if stem.startswith("rollout-") else None
@@ -71,7 +70,7 @@ def folder_of(path: Path) -> Path:
         above := [p for p in path.parents if p.name == "subagents"]
     ):
         return above[0].parent
-    return path.parent if path.name == ARCHIVED else path.parent / id_in(path)
+    return path.parent if path.name == TRANSCRIPT else path.parent / id_in(path)
 
 
 class Subagents:

@@ -32,7 +32,10 @@ def stamp(status: os.stat_result) -> str:
 
 def stamp_of(path: Path) -> str:
     """Empty where there is no such file."""
-    return stamp(path.stat()) if path.exists() else ""
+    try:
+        return stamp(path.stat())
+    except OSError:
+        return ""
 
 
 @cache

@@ -1,4 +1,7 @@
-"""Which wiki is meant where none is named. Hooks use it, so it imports little."""
+"""The names of a wiki's own files, and which wiki is meant where none is named.
+
+Hooks use it, so it imports little.
+"""
 
 import json
 import os
@@ -7,6 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 SETTINGS_FILE = "daywiki.toml"
+STATE_FOLDER = ".daywiki"
+
+# In the archive: the first at its top, the others in each conversation's folder.
+MEMORIES = "index.jsonl"
+NOTES = "notes.json"
+TRANSCRIPT = "transcript.jsonl.gz"
 
 
 class Installation(NamedTuple):

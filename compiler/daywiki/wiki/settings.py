@@ -9,9 +9,9 @@ import msgspec
 from msgspec import Meta, Struct, field, inspect
 
 from daywiki.errors import DaywikiError
+from daywiki.wiki.finding import SETTINGS_FILE
 from daywiki.wiki.text import decode, undecodable, visible_line
 
-SETTINGS_FILE = "daywiki.toml"
 ARCHIVE_FOLDER = ".daywiki-archive"
 
 Backend = Literal["claude", "openai", "agent", "offline"]
@@ -90,6 +90,10 @@ class Settings(Struct, frozen=True):
     search: SearchSettings = field(default_factory=SearchSettings)
     lint: LintSettings = field(default_factory=LintSettings)
     site: SiteSettings = field(default_factory=SiteSettings)
+
+
+def archive_folder(root: Path, settings: Settings) -> Path:
+    return root / Path(settings.capture.archive).expanduser()
 
 
 def read_settings(root: Path) -> Settings:

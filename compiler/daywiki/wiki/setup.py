@@ -5,8 +5,8 @@ from pathlib import Path
 
 from daywiki.wiki.adoption import open_ledger
 from daywiki.wiki.catalog import EMPTY_COMPILE_LOG, updating_index
+from daywiki.wiki.finding import SETTINGS_FILE
 from daywiki.wiki.ledger import LEDGER_PATH
-from daywiki.wiki.settings import SETTINGS_FILE
 from daywiki.wiki.templates import shipped_templates
 from daywiki.wiki.text import TextFile, decode, one_line
 from daywiki.wiki.wiki import COMPILE_LOG_PATH, Wiki

@@ -58,6 +58,10 @@ def shorten(text: str, limit: int) -> str:
     return (whole_words if len(whole_words) > limit // 2 else text[: limit - 1]) + "…"
 
 
+def counted(number: int, singular: str, plural: str = "") -> str:
+    return f"{number} {singular if number == 1 else plural or singular + 's'}"
+
+
 def fold(text: str) -> str:
     """Equal for names that differ only in letter case, spacing or Unicode form."""
     return one_line(unicodedata.normalize("NFC", text).casefold())

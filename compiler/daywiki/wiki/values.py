@@ -236,10 +236,5 @@ def is_listing(section: str) -> bool:
     return section.lower() in _LISTING_SECTIONS
 
 
-def is_listing_section(heading: str) -> bool:
-    """Such a section lists links, and holds no claims."""
-    return heading.lower() in _LISTING_SECTIONS
-
-
 def is_kept_by_code(section: str) -> bool:
     return is_listing(section) or section.lower() == HISTORY.lower()

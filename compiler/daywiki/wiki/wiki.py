@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from daywiki.errors import DaywikiError, Problem
 from daywiki.wiki.cache import ParsedFiles, stamp
 from daywiki.wiki.confinement import check_spellable, confine, confine_folder
-from daywiki.wiki.finding import find_wiki, is_wiki
+from daywiki.wiki.finding import STATE_FOLDER, find_wiki, is_wiki
 from daywiki.wiki.limits import DEEPEST_NESTING, LARGEST_FILE_BYTES, PastLimit
 from daywiki.wiki.resolver import Resolver
 from daywiki.wiki.settings import ARCHIVE_FOLDER, Settings, read_settings
 from daywiki.wiki.text import decode, printable
 from daywiki.wiki.values import Article, Head, Log, LogHead, article_path
-from daywiki.wiki.writer import STATE_FOLDER, Writer, bytes_of
+from daywiki.wiki.writer import Writer, bytes_of
 
 if TYPE_CHECKING:
     from daywiki.wiki.markdown import Document

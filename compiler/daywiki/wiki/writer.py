@@ -12,10 +12,9 @@ import msgspec
 
 from daywiki.errors import DaywikiError
 from daywiki.wiki.confinement import confine
+from daywiki.wiki.finding import STATE_FOLDER
 
 T = TypeVar("T")
-
-STATE_FOLDER = ".daywiki"
 
 LOCK_WAIT_SECONDS = 20
 """How long a command waits for another that is writing."""

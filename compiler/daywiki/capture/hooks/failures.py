@@ -9,7 +9,7 @@ import msgspec
 
 from daywiki.capture.hooks.state import state_folder, state_path, write_whole
 
-_FAILURES = "failures.json"
+FAILURES_FILE = "failures.json"
 _MINUTES_AFTER_FREE = (0, 0, 0, 5, 15, 60)
 _MINUTES_AFTER_PAID = (0, 60, 6 * 60, 24 * 60, 7 * 24 * 60)
 
@@ -29,7 +29,7 @@ class Failures:
         self._root = root
         self._known: dict[str, Failure] = {}
         with suppress(FileNotFoundError, msgspec.DecodeError):
-            data = state_path(root, _FAILURES).read_bytes()
+            data = state_path(root, FAILURES_FILE).read_bytes()
             self._known = msgspec.json.decode(data, type=dict[str, Failure])
 
     def of(self, task: str) -> Failure:
@@ -56,5 +56,5 @@ class Failures:
 
     def _store(self, known: dict[str, Failure]) -> None:
         if known != self._known:
-            write_whole(state_folder(self._root) / _FAILURES, msgspec.json.encode(known))
+            write_whole(state_folder(self._root) / FAILURES_FILE, msgspec.json.encode(known))
             self._known = known

@@ -7,20 +7,21 @@ from pathlib import Path
 
 from daywiki.errors import DaywikiError
 from daywiki.wiki.confinement import confine
+from daywiki.wiki.finding import STATE_FOLDER
 
-_TROUBLE = "trouble.txt"
+TROUBLE_FILE = "trouble.txt"
 _STARTED = "started"
 _CLAIM_SECONDS = 60
 
 
 def state_path(root: Path, name: str = "") -> Path:
-    return root / ".daywiki" / name
+    return root / STATE_FOLDER / name
 
 
 def state_folder(root: Path, name: str = "") -> Path:
     """As `Writer.state_folder`, which takes too long to import."""
     for inner in (name, ".gitignore"):
-        confine(Path(os.path.realpath(root)), f".daywiki/{inner}")
+        confine(Path(os.path.realpath(root)), f"{STATE_FOLDER}/{inner}")
     state_path(root, name).mkdir(parents=True, exist_ok=True)
     if not (ignore := state_path(root, ".gitignore")).exists():
         ignore.write_text("*\n")
@@ -44,15 +45,15 @@ def write_whole(path: Path, data: bytes, mode: int = 0o600) -> None:
 def read_trouble(root: Path) -> str:
     """Why the worker left work undone the last time it ran."""
     with suppress(OSError):
-        return state_path(root, _TROUBLE).read_bytes().decode("utf-8", "replace")
+        return state_path(root, TROUBLE_FILE).read_bytes().decode("utf-8", "replace")
     return ""
 
 
 def write_trouble(root: Path, trouble: str) -> None:
     if trouble:
-        write_whole(state_folder(root) / _TROUBLE, trouble.encode("utf-8", "replace"))
+        write_whole(state_folder(root) / TROUBLE_FILE, trouble.encode("utf-8", "replace"))
     else:
-        state_path(root, _TROUBLE).unlink(missing_ok=True)
+        state_path(root, TROUBLE_FILE).unlink(missing_ok=True)
 
 
 def explained(error: Exception) -> str:

@@ -10,8 +10,9 @@ from daywiki.sessions.calls import decoded
 from daywiki.sessions.files.steps import ABSENT, UNKNOWN, Content
 from daywiki.sessions.spills import stored
 from daywiki.transcripts.events import Event
-from daywiki.transcripts.finding import claude_home, id_in
+from daywiki.transcripts.finding import id_in
 from daywiki.transcripts.reader import Transcript
+from daywiki.wiki.finding import claude_home
 
 
 class Backup(Struct, rename="camel", frozen=True):

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 from daywiki.errors import DaywikiError
 from daywiki.sessions.shrink.outline import Outline
-from daywiki.transcripts.finding import UUID, claude_home
+from daywiki.transcripts.finding import UUID
 from daywiki.transcripts.lines import read_lines
+from daywiki.wiki.finding import claude_home
 
 DRAWER_FIELD = "daywikiDrawer"
 

@@ -13,7 +13,8 @@ from daywiki.sessions.shrink.drawer import Drawer, copy_files
 from daywiki.sessions.shrink.moving import Move, store
 from daywiki.sessions.shrink.outline import Outline
 from daywiki.sessions.shrink.rows import MISSING, Row, with_lines
-from daywiki.transcripts.finding import ARCHIVED, claude_home, id_in
+from daywiki.transcripts.finding import id_in
+from daywiki.wiki.finding import TRANSCRIPT, claude_home
 from daywiki.wiki.text import shorten, visible_line
 
 
@@ -84,7 +85,7 @@ def _write(plan: Plan, write: Callable[[bytes], object]) -> tuple[int, int]:
         plan.destination.session_id,
         write,
         is_subagent=outline.opening.is_subagent,
-        is_archived=outline.path.name == ARCHIVED,
+        is_archived=outline.path.name == TRANSCRIPT,
         labels={(move.result.place, move.result.call_id): move.label for move in plan.moves},
     )
     messages = (row for row in outline.context if row.type in ("user", "assistant"))

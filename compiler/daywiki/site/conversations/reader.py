@@ -8,16 +8,17 @@ from pathlib import Path
 import msgspec
 
 from daywiki.errors import Problem
-from daywiki.search.archive import archive_folder, stamp_of
 from daywiki.site.conversations.values import RenderedConversation
 from daywiki.site.sources import versioned
 from daywiki.site.values import Sources
-from daywiki.wiki.cache import open_database, reporting_failures
+from daywiki.wiki.cache import open_database, reporting_failures, stamp_of
+from daywiki.wiki.finding import NOTES, TRANSCRIPT
 from daywiki.wiki.parallel import in_parallel
+from daywiki.wiki.settings import archive_folder
 from daywiki.wiki.wiki import Wiki
 
 _SCHEMA = "CREATE TABLE IF NOT EXISTS folders (id TEXT PRIMARY KEY, stamp TEXT, value BLOB)"
-_FILES = ("notes.json", "transcript.jsonl.gz")
+_FILES = (NOTES, TRANSCRIPT)
 _WORTH_WORKERS = 12
 _decode = msgspec.msgpack.Decoder(RenderedConversation).decode
 
@@ -29,7 +30,7 @@ class ConversationReader:
         self._known: dict[str, tuple[str, RenderedConversation]] = {}
 
     def added_to(self, sources: Sources, wiki: Wiki) -> Sources:
-        if not (stamps := _stamps(archive_folder(wiki))):
+        if not (stamps := _stamps(archive_folder(wiki.root, wiki.settings))):
             return sources
         problems = self._update(wiki, stamps)
         found = {name: self._known[name][1] for name in stamps if name in self._known}

@@ -17,7 +17,7 @@ from daywiki.wiki.articles import parse_article
 from daywiki.wiki.dates import find_date
 from daywiki.wiki.markdown import Document, plain_text
 from daywiki.wiki.text import fold
-from daywiki.wiki.values import DETAILS, DISPUTED, KEY_POINTS, Article, Block, is_listing_section
+from daywiki.wiki.values import DETAILS, DISPUTED, KEY_POINTS, Article, Block, is_listing
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?:\0\d+\0)* |(?<=[。！？])")
 
@@ -134,7 +134,7 @@ def _arranged(tokens: list[Token], article: Article) -> list[Token]:
             block = _as_subtitle(block, article.head.title)
         elif first.tag in ("h1", "h2"):
             first.tag = block[-1].tag = "h2"
-            in_listing = is_listing_section(plain_text(block))
+            in_listing = is_listing(plain_text(block))
         elif first.type == "paragraph_open" and _only_marks(block[1]):
             first.attrJoin("class", "marks")
         if in_listing and first.tag in ("h2", "ul"):
@@ -167,7 +167,7 @@ def _contents(article: Article, openings: dict[int, Token], rendering: Rendering
 
 
 def _only_points_elsewhere(block: Block) -> bool:
-    return is_listing_section(block.section) and block.kind == "bullet" and bool(block.links)
+    return is_listing(block.section) and block.kind == "bullet" and bool(block.links)
 
 
 def _own_headings(article: Article, knowledge: list[Block]) -> list[str]:

@@ -5,22 +5,21 @@ from collections.abc import Container, Iterator, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from daywiki.capture.archive import MEMORIES, TRANSCRIPT, Archive
+from daywiki.capture.archive import Archive
 from daywiki.capture.conversation import Conversation
 from daywiki.capture.copying import packing
 from daywiki.capture.forgetting import forgotten_lines
 from daywiki.capture.memories import index_with
-from daywiki.capture.projects import Projects
+from daywiki.capture.projects import PROJECTS, Projects
 from daywiki.errors import DaywikiError
 from daywiki.transcripts.lines import read_lines
 from daywiki.upkeep.forget.notes import respelled_turns, reworded, without_turns
 from daywiki.upkeep.forget.rewording import Rewording
+from daywiki.wiki.finding import MEMORIES, NOTES, TRANSCRIPT
 from daywiki.wiki.phrases import is_forgotten_id
 from daywiki.wiki.text import visible_line
 from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writer import bytes_of
-
-_NOTES = "notes.json"
 
 
 @dataclass
@@ -37,7 +36,7 @@ class _Folder:
 
     @property
     def names(self) -> list[str]:
-        return [*self.changed_lines, *[_NOTES] * bool(self.notes), *self.deleted]
+        return [*self.changed_lines, *[NOTES] * bool(self.notes), *self.deleted]
 
 
 class ArchiveSweep:
@@ -66,7 +65,7 @@ class ArchiveSweep:
     def files(self) -> list[str]:
         names = [f"{path.name}/{name}" for path in self._gone for name in _files_in(path)]
         names += [f"{each.path.name}/{name}" for each in self._folders for name in each.names]
-        names += ["projects.json"] * (self._project_names() != self._projects.names)
+        names += [PROJECTS] * (self._project_names() != self._projects.names)
         return names + [MEMORIES] * (self._index is not None)
 
     def described(self) -> Iterator[str]:
@@ -91,7 +90,7 @@ class ArchiveSweep:
         for path in self._gone:
             for inner in path.glob("*/"):
                 shutil.rmtree(inner)
-            for file in sorted(path.iterdir(), key=lambda file: file.name in (_NOTES, TRANSCRIPT)):
+            for file in sorted(path.iterdir(), key=lambda file: file.name in (NOTES, TRANSCRIPT)):
                 file.unlink()
             path.rmdir()
         (self._archive.root / "partial").unlink(missing_ok=True)
@@ -110,7 +109,7 @@ class ArchiveSweep:
         folder.deleted = [
             name
             for name in names
-            if name not in (*transcripts, _NOTES)
+            if name not in (*transcripts, NOTES)
             and (folder.turns or self._rewording.changes((path / name).read_bytes()))
         ]
         try:
@@ -161,7 +160,7 @@ class ArchiveSweep:
 
 
 def _is_conversation(path: Path) -> bool:
-    return (path / _NOTES).exists() or (path / TRANSCRIPT).exists()
+    return (path / NOTES).exists() or (path / TRANSCRIPT).exists()
 
 
 def _files_in(folder: Path) -> list[str]:

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from daywiki.compile.rejected import REJECTED_PATH
 from daywiki.upkeep.changeset import ChangeSet
+from daywiki.wiki.finding import STATE_FOLDER
 from daywiki.wiki.text import decode
 from daywiki.wiki.wiki import Wiki
-from daywiki.wiki.writer import STATE_FOLDER
 
 _DISPOSABLE = ("cache", "jobs", "agent", "briefs")
 

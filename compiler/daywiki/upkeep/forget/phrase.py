@@ -12,10 +12,10 @@ from daywiki.upkeep.forget.logs import follow_passages, rewrite_log
 from daywiki.upkeep.forget.plan import Forgetting
 from daywiki.upkeep.forget.rewording import redacting
 from daywiki.upkeep.tidying import keep_withheld
+from daywiki.wiki.finding import SETTINGS_FILE
 from daywiki.wiki.ledger import Written, mark
 from daywiki.wiki.names import title_key
 from daywiki.wiki.phrases import fingerprint, letters_of, redacted
-from daywiki.wiki.settings import SETTINGS_FILE
 from daywiki.wiki.text import TextFile, decode, fold
 from daywiki.wiki.values import LABEL_LENGTH, Head, Passage, article_path
 from daywiki.wiki.wiki import COMPILE_LOG_PATH, INDEX_PATH, Wiki

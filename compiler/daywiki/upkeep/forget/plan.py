@@ -7,9 +7,10 @@ from daywiki.upkeep.changeset import ChangeSet
 from daywiki.upkeep.forget.archive import ArchiveSweep
 from daywiki.upkeep.forget.queue import scrub_queue
 from daywiki.upkeep.forget.rewording import Rewording
+from daywiki.wiki.finding import STATE_FOLDER
 from daywiki.wiki.ledger import LEDGER_PATH
 from daywiki.wiki.wiki import Wiki
-from daywiki.wiki.writer import LOCK_WAIT_SECONDS, STATE_FOLDER, Change, ChangedMeanwhile
+from daywiki.wiki.writer import LOCK_WAIT_SECONDS, Change, ChangedMeanwhile
 
 
 class Forgetting(ChangeSet):

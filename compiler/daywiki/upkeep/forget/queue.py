@@ -5,14 +5,16 @@ from pathlib import Path
 
 import msgspec
 
+from daywiki.capture.hooks.failures import FAILURES_FILE
 from daywiki.capture.hooks.queue import queued_jobs
+from daywiki.capture.hooks.state import TROUBLE_FILE
 from daywiki.transcripts.finding import id_in
 from daywiki.upkeep.changeset import ChangeSet
 from daywiki.upkeep.forget.rewording import Rewording
+from daywiki.wiki.finding import STATE_FOLDER
 from daywiki.wiki.phrases import is_forgotten_id
-from daywiki.wiki.writer import STATE_FOLDER
 
-_MESSAGES = ("failures.json", "trouble.txt")
+_MESSAGES = (FAILURES_FILE, TROUBLE_FILE)
 
 
 def scrub_queue(

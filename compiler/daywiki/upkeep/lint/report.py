@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from daywiki.upkeep.lint.finding import Finding, Severity
 from daywiki.upkeep.lint.run import LOCK_WAIT_SECONDS, LintReport
-from daywiki.wiki.text import printable
+from daywiki.wiki.text import counted, printable
 from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writer import Change
 from daywiki.wiki.writing import literal
@@ -20,7 +20,7 @@ _PLACES_SHOWN = 3
 
 def terminal_lines(report: LintReport, *, in_full: bool) -> Iterator[str]:
     for (severity, rule), findings in _by_rule(report.findings).items():
-        yield f"{rule}: {_counted(len(findings), severity)}"
+        yield f"{rule}: {counted(len(findings), severity)}"
         for remedy, same in _by_remedy(findings).items():
             shown = (
                 same if in_full or len(same) <= _SHOWN[severity] + 1 else same[: _SHOWN[severity]]
@@ -32,7 +32,7 @@ def terminal_lines(report: LintReport, *, in_full: bool) -> Iterator[str]:
         yield ""
     if report.fixed:
         named = ", ".join(map(_shown, report.fixed[:_PLACES_SHOWN]))
-        yield f"Fixed {_counted(len(report.fixed), 'file')}: {named}" + (
+        yield f"Fixed {counted(len(report.fixed), 'file')}: {named}" + (
             ", …" if report.fixed[_PLACES_SHOWN:] else ""
         )
     yield _totals(report)
@@ -58,7 +58,7 @@ def _markdown(report: LintReport) -> Iterator[str]:
     for (severity, rule), findings in groups.items():
         yield f"| {rule} | {severity} | {len(findings)} | {sum(f.fixable for f in findings)} |"
     for (severity, rule), findings in groups.items():
-        yield from ("", f"## {rule}: {_counted(len(findings), severity)}")
+        yield from ("", f"## {rule}: {counted(len(findings), severity)}")
         for remedy, same in _by_remedy(findings).items():
             yield from ("", remedy, "")
             yield from _listed(same)
@@ -87,11 +87,11 @@ def _inert(message: str) -> str:
 
 
 def _totals(report: LintReport) -> str:
-    articles = _counted(report.articles, "article") + " so far" * bool(report.stopped)
+    articles = counted(report.articles, "article") + " so far" * bool(report.stopped)
     if not report.findings:
         return f"No findings in {articles}."
     numbers = Counter(finding.severity for finding in report.findings)
-    found = ", ".join(_counted(numbers[severity], severity) for severity in get_args(Severity))
+    found = ", ".join(counted(numbers[severity], severity) for severity in get_args(Severity))
     fixable = sum(finding.fixable for finding in report.findings)
     return f"{found} in {articles}." + f" `daywiki lint --fix` mends {fixable}." * bool(fixable)
 
@@ -108,7 +108,3 @@ def _by_remedy(findings: Sequence[Finding]) -> dict[str, list[Finding]]:
     for finding in findings:
         groups[finding.remedy].append(finding)
     return groups
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

@@ -4,6 +4,7 @@ from collections import Counter
 
 from daywiki.upkeep.review.report import ArticleChange, CompiledLog, Review
 from daywiki.wiki.articles import parse_blocks
+from daywiki.wiki.text import counted
 from daywiki.wiki.values import DISPUTED
 
 
@@ -21,7 +22,7 @@ def readable(markdown: str) -> str:
 def tally(review: Review) -> str:
     count = len(review.articles)
     kinds = kinds_in(review.articles)
-    return f"{count} article{'s' * (count != 1)} changed" + (f": {kinds}" if kinds else "")
+    return f"{counted(count, 'article')} changed" + (f": {kinds}" if kinds else "")
 
 
 def kinds_in(articles: list[ArticleChange]) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from daywiki.upkeep.lint.finding import Finding
 from daywiki.upkeep.lint.subject import Subject
+from daywiki.wiki.text import counted
 
 NAME = "encoding"
 _REMEDY = "Retype what is garbled, and save the file as UTF-8."
@@ -13,7 +14,7 @@ def check(subject: Subject) -> Iterator[Finding]:
     for path, scan in subject.scans.items():
         if scan.undecodable:
             first, *others = scan.undecodable
-            more = f", here and on {len(others)} more line{'s' * (len(others) > 1)}" * bool(others)
+            more = f", here and on {counted(len(others), 'more line')}" if others else ""
             message = f"bytes that are not UTF-8, or the \ufffd that replaced them{more}"
             yield Finding(NAME, "warning", path, first, message, _REMEDY)
         if scan.first_nul:

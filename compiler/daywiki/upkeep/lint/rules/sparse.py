@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from daywiki.search.terms import UNSPACED
 from daywiki.upkeep.lint.finding import Finding
 from daywiki.upkeep.lint.subject import Subject
+from daywiki.wiki.text import counted
 
 NAME = "sparse"
 _REMEDY = "Add to it, or fold it into a larger article with `daywiki merge`."
@@ -21,5 +22,5 @@ def check(subject: Subject) -> Iterator[Finding]:
             continue
         words = len(_UNSPACED_WORD.sub(" word ", text).split())
         if words < least:
-            message = f"has {words} word{'s' * (words != 1)} of its own"
+            message = f"has {counted(words, 'word')} of its own"
             yield Finding(NAME, "suggestion", article.head.path, 1, message, _REMEDY)
