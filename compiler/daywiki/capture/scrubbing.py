@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from daywiki.capture.redaction import Redactor, is_secret_field, with_spans_reopened
+from daywiki.transcripts.finding import UUID
 from daywiki.transcripts.lines import decode_line
 from daywiki.wiki.phrases import REDACTED, may_hold_forgotten, text_without_forgotten
 
@@ -17,9 +18,7 @@ _SEALED = {"signature", "encrypted_content"}
 _PICTURE = re.compile(r"(data:[\w/+.-]+;base64,)?[A-Za-z0-9+/]{2000,}={0,2}")
 _PICTURE_CUE = b"base64"
 _PRIVATE_CUE = re.compile(rb"<(?i:private)>")
-_STRUCTURAL = re.compile(
-    r"(toolu|msg|req|call)_\w+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\dT[\d:.]+Z"
-)
+_STRUCTURAL = re.compile(rf"(toolu|msg|req|call)_\w+|{UUID.pattern}|\d{{4}}-\d\d-\d\dT[\d:.]+Z")
 _STRUCTURAL_FIELD = re.compile(r"(?i)(id|timestamp)$")
 _KINDS = {"type", "subtype", "role", "operation"}
 _TEXT_KEY = re.compile(r"[ ./\\]|^(?=\D*\d).{20}")

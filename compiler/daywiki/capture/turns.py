@@ -7,16 +7,25 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from daywiki.transcripts.events import TYPED_BY_A_PERSON, Event, Kind, local_time
+from daywiki.transcripts.events import (
+    AGENT_TOOLS,
+    INTERRUPTED,
+    REJECTED,
+    ROUND_OPENERS,
+    TYPED_BY_A_PERSON,
+    Event,
+    Kind,
+    local_time,
+)
+from daywiki.transcripts.lines import as_text
 from daywiki.transcripts.reader import Transcript
 from daywiki.wiki.provenance import Basis
 from daywiki.wiki.text import digest, printable
 
 SAID: set[Kind] = {*TYPED_BY_A_PERSON, "output", "reply", "call", "result", "report"}
-_SUBAGENT_TOOLS = {"Task", "Agent"}
 _RANDOM = re.compile(r"[A-Za-z0-9]{12}")
 _INJECTED = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)|\x1b\[[\d;]*[A-Za-z]", re.S)
-_TYPED_IN_A_RESULT = re.compile(r"The user doesn't want to|User has (answered|approved)")
+_TYPED_IN_A_RESULT = re.compile(rf"{REJECTED}|User has (answered|approved)")
 _COMMAND = re.compile(
     r"""(?:^|[;&|(]|\brun |python\S* -m |",)\s*
     (?:["'](?:[^"']*[/\\])?|[^\s;&|]*[/\\])?daywiki(?:\.exe)?["']?[ ]""",
@@ -37,7 +46,7 @@ class Turn(Struct, frozen=True):
 
     @property
     def opens_round(self) -> bool:
-        return self.kind in TYPED_BY_A_PERSON and self.kind != "interjection"
+        return self.kind in ROUND_OPENERS
 
 
 class Filtered(NamedTuple):
@@ -65,7 +74,7 @@ def read_turns(transcript: Transcript, largest_result_bytes: int, wiki_root: str
     result, echoing = Turns([], []), set[str]()
     at = local_time(transcript.facts.first_at) or _changed_at(transcript)
     for event in transcript.conversation():
-        is_interruption = event.kind == "notice" and event.text.startswith("[Request interrupted")
+        is_interruption = event.kind == "notice" and event.text.startswith(INTERRUPTED)
         if event.kind not in SAID and not is_interruption:
             continue
         at = max(at, local_time(event.at) or at)
@@ -93,10 +102,7 @@ def _arguments(call: Event) -> str:
     """As lines rather than JSON, so that code reads, and is quoted, as it was written."""
     given: Any = msgspec.json.decode(call.input)
     fields = given if isinstance(given, dict) else {"input": given}
-    return "\n".join(
-        f"{name}: {value if isinstance(value, str) else msgspec.json.encode(value).decode()}"
-        for name, value in fields.items()
-    )
+    return "\n".join(f"{name}: {as_text(value)}" for name, value in fields.items())
 
 
 def _is_echo(call: Event, arguments: str, wiki_root: str) -> bool:
@@ -113,5 +119,5 @@ def _speaker(event: Event) -> Basis:
         return "user"
     if event.kind == "result" and _TYPED_IN_A_RESULT.match(event.text):
         return "user"
-    is_model = event.kind in ("reply", "call", "report") or event.tool in _SUBAGENT_TOOLS
+    is_model = event.kind in ("reply", "call", "report") or event.tool in AGENT_TOOLS
     return "assistant" if is_model else "tool"

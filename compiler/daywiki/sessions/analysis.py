@@ -26,7 +26,8 @@ from daywiki.sessions.locate import Session, open_session
 from daywiki.sessions.shell import pattern_of
 from daywiki.sessions.spills import spilled_to
 from daywiki.sessions.subagents import SubagentTally
-from daywiki.transcripts.events import Event
+from daywiki.transcripts.events import AGENT_TOOLS, Event
+from daywiki.transcripts.lines import decoded
 from daywiki.transcripts.reader import Transcript
 
 _EXAMPLES = 5
@@ -84,7 +85,7 @@ class _Tally:
         elif kind == "mode":
             self._permissions.append(PermissionEvent(event.ix, "mode", "", event.text))
         elif kind == "boundary":
-            why = calls.decoded(event.detail, _COMPACTION) or _Compaction()
+            why = decoded(event.detail, _COMPACTION) or _Compaction()
             start = self._phases[-1].start_ix
             self._phases[-1:] = [
                 Phase(start, max(start, event.ix - 1), why.trigger, why.pre_tokens),
@@ -104,7 +105,7 @@ class _Tally:
             self._spills.append(Spill(result.call_id, result.ix, path))
         if call:
             self._call(call, failed=result.is_error or bool(refusal))
-            if call.tool in calls.AGENT_TOOLS or call.tool == "Skill":
+            if call.tool in AGENT_TOOLS or call.tool == "Skill":
                 self._agents.link(call, result)
 
     def _call(self, call: Event, *, failed: bool) -> None:

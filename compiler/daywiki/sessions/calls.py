@@ -4,16 +4,14 @@ import ntpath
 import posixpath
 import re
 import shlex
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Struct
 
 from daywiki.sessions.figures import Access
-from daywiki.transcripts.events import Event
-from daywiki.transcripts.lines import decode_raw
-
-T = TypeVar("T")
+from daywiki.transcripts.events import REJECTED, Event
+from daywiki.transcripts.lines import decoded
 
 FILE_TOOLS: dict[str, Access] = {
     "Read": "read",
@@ -24,11 +22,9 @@ FILE_TOOLS: dict[str, Access] = {
     "Write": "write",
 }
 SHELL_TOOLS = {"Bash", "PowerShell", "shell", "shell_command", "exec_command", "local_shell"}
-AGENT_TOOLS = {"Task", "Agent"}
 
 _TELLING = ("file_path", "notebook_path", "url", "query", "pattern", "description", "subject")
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
-_REJECTED = "The user doesn't want to"
 _CODEX_REJECTED = ("exec command rejected by user", "patch rejected by user")
 _DENIED = re.compile(
     r"Claude requested permissions|Permission (?:to use|for this)"
@@ -67,14 +63,6 @@ class Arguments(Struct, gc=False):
 
 _ARGUMENTS = msgspec.json.Decoder(Arguments)
 _ANYTHING: msgspec.json.Decoder[Any] = msgspec.json.Decoder()
-
-
-def decoded(value: Raw, decoder: msgspec.json.Decoder[T]) -> T | None:
-    """None for another shape: a model may call a tool with anything."""
-    try:
-        return decode_raw(value, decoder)
-    except ValueError:
-        return None
 
 
 def arguments_of(call: Event) -> Arguments:
@@ -118,7 +106,7 @@ def refusal(result: Event) -> Literal["rejected", "denied"] | None:
     if not result.is_error:
         return "rejected" if result.text.startswith(_CODEX_REJECTED) else None
     text = result.text.removeprefix("<tool_use_error>")
-    return "rejected" if text.startswith(_REJECTED) else "denied" if _DENIED.match(text) else None
+    return "rejected" if text.startswith(REJECTED) else "denied" if _DENIED.match(text) else None
 
 
 def full_path(path: str, folder: str) -> str:

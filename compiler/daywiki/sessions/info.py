@@ -12,7 +12,7 @@ from daywiki.sessions.analysis import is_human_turn
 from daywiki.sessions.calls import refusal
 from daywiki.sessions.figures import TokenUse
 from daywiki.sessions.locate import Session, archived, open_session
-from daywiki.transcripts.events import Client, Event, local_time
+from daywiki.transcripts.events import INTERRUPTED, Client, Event, local_time
 from daywiki.transcripts.finding import Subagents, all_transcripts, id_in
 from daywiki.transcripts.reader import Transcript
 from daywiki.wiki.text import shorten
@@ -132,6 +132,6 @@ def _state_after(event: Event, state: EndState) -> EndState:
             return "unfinished"
         case "notice" if event.is_error:
             return "error"
-        case "notice" if event.text.lstrip().startswith("[Request interrupted"):
+        case "notice" if event.text.lstrip().startswith(INTERRUPTED):
             return "interrupted"
     return state

@@ -17,7 +17,7 @@ from daywiki.sessions.calls import input_of, subject_of
 from daywiki.sessions.locate import Session, check_index, open_session
 from daywiki.sessions.spills import whole_text
 from daywiki.transcripts.events import Event, Kind
-from daywiki.transcripts.lines import decode_line, read_lines
+from daywiki.transcripts.lines import as_text, decode_line, read_lines
 from daywiki.transcripts.reader import Transcript
 from daywiki.wiki.text import one_line, shorten
 
@@ -120,7 +120,7 @@ def text_of(event: Event, transcript: Transcript) -> str:
         return whole_text(event, transcript.path)
     lines = []
     for name, value in input_of(event).items():
-        text = value if isinstance(value, str) else msgspec.json.encode(value).decode()
+        text = as_text(value)
         lines.append(f"{name}:\n{text}" if "\n" in text else f"{name}: {text}")
     return "\n".join(lines)
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from daywiki.sessions.calls import refusal, subject_of
 from daywiki.sessions.query import preview
-from daywiki.transcripts.events import Event, Kind
+from daywiki.transcripts.events import INTERRUPTED, ROUND_OPENERS, Event, Kind
 from daywiki.transcripts.reader import Transcript
 
 Outcome = Literal["ok", "error", "rejected", "denied", "unanswered"]
@@ -21,7 +21,6 @@ _KEPT_CHARS: dict[Kind, int] = {
     "notice": 300,
     "summary": 300,
 }
-_OPENERS = ("prompt", "command", "shell")
 _ANSWERS = ("AskUserQuestion", "request_user_input")
 
 
@@ -57,7 +56,7 @@ def rounds_of(transcript: Transcript, *, full: bool = False) -> list[Round]:
     for event in transcript.events():
         if event.agent != speaker or event.ix in rewound:
             continue
-        if event.kind in _OPENERS:
+        if event.kind in ROUND_OPENERS:
             rounds.append(Round(0, event.at, []))
         parts = rounds[-1].parts
         if event.kind == "call":
@@ -95,7 +94,7 @@ def _settle(call: Call, result: Event) -> None:
 
 def _is_worth_saying(event: Event) -> bool:
     if event.kind == "notice":
-        return event.is_error or event.text.lstrip().startswith("[Request interrupted")
+        return event.is_error or event.text.lstrip().startswith(INTERRUPTED)
     return event.kind in _KEPT_CHARS
 
 

@@ -8,10 +8,11 @@ import msgspec
 from msgspec import Struct, field
 
 from daywiki.errors import DaywikiError
-from daywiki.sessions.calls import arguments_of, decoded
+from daywiki.sessions.calls import arguments_of
 from daywiki.sessions.figures import Subagent, TokenUse, ToolUse
 from daywiki.transcripts.events import Event, Usage
 from daywiki.transcripts.finding import Subagents, id_in
+from daywiki.transcripts.lines import decoded
 from daywiki.transcripts.reader import Transcript
 from daywiki.wiki.text import shorten
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from itertools import pairwise
 
-from daywiki.transcripts.claude_records import Record
+from daywiki.transcripts.claude_records import BOUNDARY, Record
 
 
 class Branches:
@@ -25,7 +25,7 @@ class Branches:
         if uuid in self._nodes:
             return False
         parent = record.parent_uuid
-        if record.subtype == "compact_boundary":
+        if record.subtype == BOUNDARY:
             logical = record.logical_parent_uuid
             parent = logical if logical in self._nodes else self._latest
         self._nodes[uuid] = (ix, parent)

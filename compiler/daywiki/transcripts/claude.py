@@ -7,6 +7,7 @@ import msgspec
 
 from daywiki.transcripts.branches import Branches
 from daywiki.transcripts.claude_records import (
+    BOUNDARY,
     RECORDS,
     Block,
     Progress,
@@ -216,7 +217,7 @@ class ClaudeReader:
         elif record.attachment and record.attachment.type == "edited_text_file":
             name, text = self._identity(ix, record), f"{record.attachment.filename}"
             return [Event("notice", ix, name, at, CHANGED_OUTSIDE + text)] if name else []
-        elif record.subtype == "compact_boundary" and (name := self._identity(ix, record)):
+        elif record.subtype == BOUNDARY and (name := self._identity(ix, record)):
             agent = record.agent_id or _UNNAMED_AGENT if record.is_sidechain else ""
             return [Event("boundary", ix, name, at, "", agent, detail=record.compact_metadata)]
         elif record.subtype == "local_command" and (name := self._identity(ix, record)):

@@ -8,6 +8,9 @@ from msgspec import Raw, Struct
 from daywiki.transcripts.events import NO_JSON
 from daywiki.transcripts.lines import decode_raw
 
+BOUNDARY = "compact_boundary"
+"""The subtype of the record that a compaction leaves."""
+
 
 class Block(Struct, gc=False):
     type: str = ""

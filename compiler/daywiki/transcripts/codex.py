@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from daywiki.transcripts.claude_records import decode_blocks
-from daywiki.transcripts.events import NO_JSON, Event, Facts, Kind, Usage
+from daywiki.transcripts.events import INTERRUPTED, NO_JSON, Event, Facts, Kind, Usage
 from daywiki.transcripts.lines import decode_lines
 from daywiki.wiki.text import digest
 
@@ -142,7 +142,7 @@ class CodexReader:
             self._restarts.add(ix)
             del self._rounds[-payload.num_turns :]
         elif payload.type == "turn_aborted":
-            return Event("notice", ix, "", record.timestamp, "[Request interrupted by user]")
+            return Event("notice", ix, "", record.timestamp, f"{INTERRUPTED} by user]")
         kind = _MESSAGES.get(item.type if item else payload.type)
         text = _joined(item.content) if item and kind else payload.message or payload.text or ""
         # A version that writes both forms of a message has said it once.

@@ -30,7 +30,13 @@ SPILLED = "<persisted-output>"
 """Opens a result of which the transcript has only a preview."""
 CHANGED_OUTSIDE = "Changed outside the conversation: "
 """Opens a notice that names a file."""
-TYPED_BY_A_PERSON: frozenset[Kind] = frozenset({"prompt", "interjection", "command", "shell"})
+INTERRUPTED = "[Request interrupted"
+"""Opens the notice that the person stopped the assistant."""
+REJECTED = "The user doesn't want to"
+"""Opens the result of a call that the person refused."""
+ROUND_OPENERS: frozenset[Kind] = frozenset({"prompt", "command", "shell"})
+TYPED_BY_A_PERSON: frozenset[Kind] = ROUND_OPENERS | {"interjection"}
+AGENT_TOOLS = {"Task", "Agent"}
 
 
 class Event(Struct, gc=False):

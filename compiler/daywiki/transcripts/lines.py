@@ -67,6 +67,19 @@ def decode_raw(value: msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T:
         return decode_line(bytes(value), decoder)
 
 
+def decoded(value: msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T | None:
+    """None for another shape: a model may call a tool with anything."""
+    try:
+        return decode_raw(value, decoder)
+    except ValueError:
+        return None
+
+
+def as_text(value: object) -> str:
+    """A string as it is, and any other value as JSON."""
+    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+
+
 def decode_lines(
     path: Path, decoder: msgspec.json.Decoder[T], facts: Facts, *, clean_raw: bool = True
 ) -> Iterator[tuple[int, bytes, T]]:

@@ -2,7 +2,7 @@
 
 import re
 
-from daywiki.transcripts.events import Kind
+from daywiki.transcripts.events import INTERRUPTED, Kind
 
 _WRAPPERS: dict[str, Kind] = {
     "<command-": "command",
@@ -14,7 +14,7 @@ _WRAPPERS: dict[str, Kind] = {
     "<teammate-message": "report",
     "<system-reminder": "notice",
     "<ide_": "notice",
-    "[Request interrupted": "notice",
+    INTERRUPTED: "notice",
 }
 _PREFIXES = tuple(_WRAPPERS)
 _TAG = re.compile(r"</?(?:bash|local-command)-\w+>")

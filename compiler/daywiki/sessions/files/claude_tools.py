@@ -7,9 +7,10 @@ from typing import Any
 import msgspec
 from msgspec import Struct, field
 
-from daywiki.sessions.calls import arguments_of, decoded
+from daywiki.sessions.calls import arguments_of
 from daywiki.sessions.files.steps import ABSENT, UNKNOWN, Content, Glimpse, Step, refuted, seen
 from daywiki.transcripts.events import Event
+from daywiki.transcripts.lines import decoded
 
 _CUT_LINE = 2000  # where some versions cut a line that they read, without a sign
 _NUMBERED = re.compile(r"^ *(\d+)[→\t](.*)$", re.M)

@@ -15,7 +15,8 @@ from daywiki.sessions.shrink.drawer import Drawer
 from daywiki.sessions.shrink.outline import Outline, read_outline
 from daywiki.sessions.shrink.plan import Plan, ShrinkReport, carry_out
 from daywiki.sessions.shrink.preserve import Preserve
-from daywiki.sessions.shrink.rows import BOUNDARY, Row
+from daywiki.sessions.shrink.rows import Row
+from daywiki.transcripts.claude_records import BOUNDARY
 from daywiki.wiki.settings import PruneSettings
 
 _LIST_CHANGES = ("TaskCreate", "TaskUpdate")

@@ -10,7 +10,8 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
-from daywiki.sessions.shrink.rows import BOUNDARY, MISSING, Row
+from daywiki.sessions.shrink.rows import MISSING, Row
+from daywiki.transcripts.claude_records import BOUNDARY
 from daywiki.transcripts.lines import decode_line, decode_raw
 
 Fields = dict[str, Any]

@@ -14,7 +14,7 @@ from daywiki.sessions.shrink.rows import MISSING, Row, with_lines
 from daywiki.transcripts.claude import ClaudeReader
 from daywiki.transcripts.claude_records import RECORDS
 from daywiki.transcripts.events import Event, Facts
-from daywiki.transcripts.lines import decode_line
+from daywiki.transcripts.lines import as_text, decode_line
 
 _TAG = "earlier-conversation"
 _INTRODUCTION = """\
@@ -106,8 +106,7 @@ class Digest:
         self._open[event.call_id] = event.ix
         parts.append(">")
         for name, value in input_of(event).items():
-            text = value if isinstance(value, str) else msgspec.json.encode(value).decode()
-            parts.append(self._field(event, "arg", f'name="{_name(name)}"', text))
+            parts.append(self._field(event, "arg", f'name="{_name(name)}"', as_text(value)))
         return "".join([*parts, "</call>"])
 
     def _result(self, event: Event, place: str) -> str:

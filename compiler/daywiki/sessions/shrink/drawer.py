@@ -124,7 +124,7 @@ class Drawer:
         own, kept = folder_of(source.absolute()), self.folder / id_in(source)
         for name in ("subagents", "tool-results"):
             if (own / name).is_dir():
-                copy_files(own / name, kept / name)
+                copy_folder(own / name, kept / name)
                 lines.append(f"`{kept.name}/{name}/` is a copy of `{own / name}`.\n")
         for agent in Subagents().of(source):
             if agent.parent == source.parent:
@@ -133,7 +133,7 @@ class Drawer:
         return lines
 
 
-def copy_files(folder: Path, target: Path) -> None:
+def copy_folder(folder: Path, target: Path) -> None:
     """Without their permissions, so that a copy of a read-only folder can be deleted."""
     for path in filter(Path.is_file, folder.rglob("*")):
         copy = target / path.relative_to(folder)

@@ -7,7 +7,7 @@ from msgspec import Raw, Struct
 
 from daywiki.sessions.shrink.preserve import Preserve
 from daywiki.transcripts.events import NO_JSON
-from daywiki.transcripts.lines import decode_raw
+from daywiki.transcripts.lines import decoded
 from daywiki.wiki.settings import PruneSettings
 
 # Their results are the task list, instructions, or a person's own words.
@@ -60,10 +60,7 @@ class Call(Struct, gc=False):
     input: Raw
 
     def arguments(self) -> Arguments:
-        try:
-            return decode_raw(self.input, _ARGUMENTS)
-        except ValueError:
-            return Arguments()
+        return decoded(self.input, _ARGUMENTS) or Arguments()
 
 
 class Picture(Struct, gc=False):

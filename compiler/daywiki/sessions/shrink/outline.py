@@ -9,11 +9,11 @@ from msgspec import Struct
 from daywiki.errors import DaywikiError
 from daywiki.sessions.shrink.pairing import paired
 from daywiki.sessions.shrink.preserve import Preserve
-from daywiki.sessions.shrink.rows import BOUNDARY, Row, row_of
+from daywiki.sessions.shrink.rows import Row, row_of
 from daywiki.transcripts.branches import Branches
-from daywiki.transcripts.claude_records import RECORDS, Record, blocks_of, text_of
+from daywiki.transcripts.claude_records import BOUNDARY, RECORDS, Record, blocks_of, text_of
 from daywiki.transcripts.events import Facts
-from daywiki.transcripts.lines import decode_lines, decode_raw
+from daywiki.transcripts.lines import decode_lines, decoded
 from daywiki.transcripts.reader import Opening, Transcript
 from daywiki.transcripts.user_text import classify
 
@@ -139,10 +139,7 @@ class _Reader:
 
 
 def _kept_by(boundary: Record) -> _Kept | None:
-    try:
-        compaction = decode_raw(boundary.compact_metadata, _COMPACTION)
-    except ValueError:
-        return None
+    compaction = decoded(boundary.compact_metadata, _COMPACTION) or _Compaction()
     return compaction.preserved_messages or compaction.preserved_segment
 
 

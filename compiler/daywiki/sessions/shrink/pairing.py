@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 
-from daywiki.sessions.shrink.rows import BOUNDARY, MISSING, Row
+from daywiki.sessions.shrink.rows import MISSING, Row
+from daywiki.transcripts.claude_records import BOUNDARY
 
 
 def paired(rows: list[Row]) -> list[Row]:

@@ -9,7 +9,7 @@ from msgspec import Raw, Struct, field
 
 from daywiki.sessions.shrink.copying import Copier
 from daywiki.sessions.shrink.destination import DRAWER_FIELD, Destination, writing
-from daywiki.sessions.shrink.drawer import Drawer, copy_files
+from daywiki.sessions.shrink.drawer import Drawer, copy_folder
 from daywiki.sessions.shrink.moving import Move, store
 from daywiki.sessions.shrink.outline import Outline
 from daywiki.sessions.shrink.rows import MISSING, Row, with_lines
@@ -106,4 +106,4 @@ def _write(plan: Plan, write: Callable[[bytes], object]) -> tuple[int, int]:
 def _copy_tasks(source_id: str, session_id: str) -> None:
     tasks = claude_home() / "tasks"
     if source_id and source_id != session_id and (tasks / source_id).is_dir():
-        copy_files(tasks / source_id, tasks / session_id)
+        copy_folder(tasks / source_id, tasks / session_id)

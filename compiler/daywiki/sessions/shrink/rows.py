@@ -7,11 +7,10 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from daywiki.errors import DaywikiError
-from daywiki.transcripts.claude_records import Block, Record, blocks_of, text_of
+from daywiki.transcripts.claude_records import BOUNDARY, Block, Record, blocks_of, text_of
 from daywiki.transcripts.lines import read_lines
 from daywiki.transcripts.user_text import classify
 
-BOUNDARY = "compact_boundary"
 MISSING = "missing-result"
 Opener = Literal["", "prompt", "command"]
 
