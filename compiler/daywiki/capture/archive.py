@@ -16,7 +16,7 @@ from daywiki.wiki.finding import NOTES, TRANSCRIPT
 from daywiki.wiki.settings import archive_folder
 from daywiki.wiki.text import digest
 from daywiki.wiki.wiki import Wiki
-from daywiki.wiki.writer import WikiBusy, bytes_of
+from daywiki.wiki.writer import bytes_of, holding_lock
 
 _PLAIN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
 
@@ -40,19 +40,11 @@ class Archive:
     @contextmanager
     def lock(self, wait_seconds: float) -> Iterator[None]:
         """Take it before the wiki's own."""
-        from filelock import FileLock, Timeout
-
         if self._wiki.root in self.root.parents and ".." not in self.root.parts:
             confine_folder(self._wiki.root, self.root.relative_to(self._wiki.root).as_posix())
-        lock = FileLock(self._wiki.writer.state_folder() / "capture-lock")
-        try:
-            lock.acquire(timeout=wait_seconds)
-        except Timeout:
-            raise WikiBusy("A capture is running. Try again when it is done.") from None
-        try:
+        path = self._wiki.writer.state_folder() / "capture-lock"
+        with holding_lock(path, wait_seconds, "A capture is running."):
             yield
-        finally:
-            lock.release()
 
     def ids(self) -> list[str]:
         return sorted(path.parent.name for path in self.root.glob(f"*/{NOTES}"))

@@ -40,10 +40,15 @@ def repository_of(folder: str, remote_url: str = "") -> Repository:
     return Repository(root, _remote(remote_url))
 
 
+def with_repositories(folders: Iterable[str]) -> list[str]:
+    """A worktree belongs to its project, wherever it lies."""
+    return [place for f in folders if f for place in (f, repository_of(f).root)]
+
+
 def is_excluded(folders: Iterable[str], excluded: Iterable[str], wiki_root: Path) -> bool:
     """Whether any of the folders is in an excluded one, or is a worktree of a repository there."""
     barred = [_comparable(wiki_root / Path(name).expanduser()) for name in excluded]
-    places = (place for f in folders if f and barred for place in (f, repository_of(f).root))
+    places = with_repositories(folders) if barred else []
     return any(_comparable(Path(place)).is_relative_to(top) for place in places for top in barred)
 
 

@@ -7,10 +7,9 @@ from pathlib import Path
 
 from daywiki.errors import DaywikiError
 from daywiki.site.urls import SEARCH
-from daywiki.wiki.confinement import confine, is_confined
+from daywiki.wiki.confinement import confine, is_confined, keep_out_of_git
 from daywiki.wiki.finding import STATE_FOLDER
 from daywiki.wiki.settings import ARCHIVE_FOLDER
-from daywiki.wiki.writer import bytes_of
 
 PRIVATE_FOLDER = "site"
 PUBLIC_FOLDER = "site-public"
@@ -41,9 +40,8 @@ def claim_site_folder(folder: Path, wiki_root: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     _remove_links(folder)
     write_file(folder / _MARKER, b"daywiki builds this folder, and removes other files from it.\n")
-    is_usual = folder in (wiki_root / PRIVATE_FOLDER, wiki_root / PUBLIC_FOLDER)
-    if is_usual and not bytes_of(folder / ".gitignore"):
-        write_file(folder / ".gitignore", b"*\n")
+    if folder in (wiki_root / PRIVATE_FOLDER, wiki_root / PUBLIC_FOLDER):
+        keep_out_of_git(folder)
 
 
 def _remove_links(folder: Path) -> None:

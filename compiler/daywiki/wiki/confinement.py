@@ -1,4 +1,6 @@
-"""Keeps reads and writes inside the wiki, whatever symbolic links a clone has brought."""
+"""Keeps reads and writes inside the wiki, whatever symbolic links a clone has brought,
+and daywiki's own folders out of git.
+"""
 
 import os
 import sys
@@ -56,3 +58,10 @@ def confine_folder(root: Path, path: str) -> None:
                         folders.append(f"{folder}/{entry.name}")
         except OSError:  # it is missing, or another command has just removed it
             continue
+
+
+def keep_out_of_git(folder: Path) -> None:
+    """A kill may have left the `.gitignore` empty."""
+    ignore = folder / ".gitignore"
+    if not ignore.exists() or not ignore.stat().st_size:
+        ignore.write_bytes(b"*\n")

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 import msgspec
 
 from daywiki.errors import DaywikiError
-from daywiki.wiki.confinement import confine
+from daywiki.wiki.confinement import confine, keep_out_of_git
 from daywiki.wiki.finding import STATE_FOLDER
 
 T = TypeVar("T")
@@ -62,30 +62,18 @@ class Writer:
         """A folder in `.daywiki/`, which keeps itself out of git."""
         folder = self._root / STATE_FOLDER / name
         folder.mkdir(parents=True, exist_ok=True)
-        ignore = self._root / STATE_FOLDER / ".gitignore"
-        if not ignore.exists() or not ignore.stat().st_size:
-            ignore.write_text("*\n")
+        keep_out_of_git(self._root / STATE_FOLDER)
         return folder
 
     @contextmanager
     def lock(self, wait_seconds: float = 0) -> Iterator[None]:
         """Keeps other daywiki commands from writing."""
-        from filelock import FileLock, Timeout  # slow to import, and readers never need it
-
-        lock = FileLock(self.state_folder() / "lock")
-        try:
-            lock.acquire(timeout=wait_seconds)
-        except Timeout:
-            raise WikiBusy(
-                f"Another daywiki command is writing to {self._root}. Try again when it is done."
-            ) from None
-        try:
+        busy = f"Another daywiki command is writing to {self._root}."
+        with holding_lock(self.state_folder() / "lock", wait_seconds, busy):
             with suppress(OSError):
                 self._complete_if_built_upon()
             self._undo()
             yield
-        finally:
-            lock.release()
 
     def logs_lock(self) -> AbstractContextManager[object]:
         """Keeps `extend_log` away. Its holder may take it again."""
@@ -213,6 +201,22 @@ class Writer:
     def _place(self, path: str) -> Path:
         confine(self._root, path)
         return Path(os.path.realpath(self._root / path))
+
+
+@contextmanager
+def holding_lock(path: Path, wait_seconds: float, busy: str) -> Iterator[None]:
+    """`busy` tells the user who has the lock."""
+    from filelock import FileLock, Timeout  # slow to import, and readers never need it
+
+    lock = FileLock(path)
+    try:
+        lock.acquire(timeout=wait_seconds)
+    except Timeout:
+        raise WikiBusy(f"{busy} Try again when it is done.") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def again_if_changed(write: Callable[[], T]) -> T:

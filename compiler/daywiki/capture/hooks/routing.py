@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from daywiki.capture.repository import repository_of
+from daywiki.capture.repository import with_repositories
 from daywiki.wiki.finding import find_wiki, installation_for, installations, own_wiki
 
 
@@ -21,8 +21,3 @@ def wiki_for(folders: list[str], named: str, *, installed: bool) -> Path:
     is_users = any(not item.project and Path(item.wiki) == root for item in known)
     nearest = installation_for(with_repositories(folders), known) if is_users else None
     return Path(nearest.wiki) if nearest else root
-
-
-def with_repositories(folders: list[str]) -> list[str]:
-    """A worktree belongs to its project, wherever it lies."""
-    return [place for f in folders if f for place in (f, repository_of(f).root)]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from daywiki.errors import DaywikiError
-from daywiki.wiki.confinement import confine
+from daywiki.wiki.confinement import confine, keep_out_of_git
 from daywiki.wiki.finding import STATE_FOLDER
 
 TROUBLE_FILE = "trouble.txt"
@@ -23,8 +23,7 @@ def state_folder(root: Path, name: str = "") -> Path:
     for inner in (name, ".gitignore"):
         confine(Path(os.path.realpath(root)), f"{STATE_FOLDER}/{inner}")
     state_path(root, name).mkdir(parents=True, exist_ok=True)
-    if not (ignore := state_path(root, ".gitignore")).exists():
-        ignore.write_text("*\n")
+    keep_out_of_git(state_path(root))
     return state_path(root, name)
 
 

@@ -7,10 +7,9 @@ from pathlib import Path
 import msgspec
 
 from daywiki.capture.hooks.queue import enqueue
-from daywiki.capture.hooks.routing import with_repositories
 from daywiki.capture.hooks.state import drop_old_claims, started_sessions, state_path, write_whole
 from daywiki.capture.install.hooks_file import has_hooks
-from daywiki.capture.repository import is_excluded
+from daywiki.capture.repository import is_excluded, with_repositories
 from daywiki.errors import DaywikiError
 from daywiki.transcripts.finding import all_transcripts, id_in
 from daywiki.transcripts.reader import Transcript

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from daywiki.capture.hooks.routing import with_repositories
 from daywiki.capture.hooks.status import capture_status
 from daywiki.capture.install.hooks_file import EVENTS, HooksFile
+from daywiki.capture.repository import with_repositories
 from daywiki.errors import DaywikiError
 from daywiki.models import open_model
 from daywiki.wiki.finding import installation_for, installations, own_wiki

@@ -44,11 +44,10 @@ class Judging:
     def _ask_jev(
         self, messages: list[list[Piece]], candidates: list[Candidate], folders: set[str]
     ) -> list[float] | None:
-        from daywiki.capture.hooks.routing import with_repositories
-        from daywiki.capture.repository import is_excluded
+        from daywiki.capture.repository import is_excluded, with_repositories
         from daywiki.sessions.shrink.jev import Jev
 
-        roots = filter(None, {self._root, own_wiki([]), own_wiki(with_repositories([*folders]))})
+        roots = filter(None, {self._root, own_wiki([]), own_wiki(with_repositories(folders))})
         if any(is_excluded(folders, read_settings(root).capture.exclude, root) for root in roots):
             self._say("This conversation's folder is excluded, so nothing is sent: rules judge it.")
             return None

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Raw, Struct
 
-from daywiki.capture.hooks.routing import with_repositories
+from daywiki.capture.repository import with_repositories
 from daywiki.errors import DaywikiError
 from daywiki.sessions.shrink.drawer import Drawer
 from daywiki.sessions.shrink.history import Call, Piece, Result, messages_of
