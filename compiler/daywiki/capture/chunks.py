@@ -71,7 +71,7 @@ def chunk_turns(
     Only a message that is larger than a chunk is split.
     """
     budget = settings.chunk_tokens * BYTES_PER_TOKEN
-    room = int(budget * (1 - _OVERLAP_SHARE * bool(settings.overlap_messages)))
+    room = int(budget * (1 - _OVERLAP_SHARE)) if settings.overlap_messages else budget
     pieces = [p for turn in turns for p in ([turn] if turn.key in done else _split(turn, room))]
     new = [number for number, piece in enumerate(pieces) if piece.key not in done]
     days = [day for _, run in groupby(pieces, lambda p: stretch_of(p.ix)) for day in _days(run)]

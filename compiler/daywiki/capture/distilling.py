@@ -105,7 +105,7 @@ class Distiller:
     def _answer(self, conversation: Conversation, chunk: Chunk, continues: bool) -> Answered:
         if self._backend == "offline":
             earlier = [part.notes for part in conversation.unlogged(chunk.day)]
-            notes = extract_notes(chunk, conversation.title * (not conversation.parts), earlier)
+            notes = extract_notes(chunk, "" if conversation.parts else conversation.title, earlier)
             return Answered(notes, [], 0.0, notes)
         self.spending.check()
         self._wiki.refresh()

@@ -24,19 +24,21 @@ def entry_lines(conversation: Conversation, parts: Sequence[Part]) -> list[str]:
         return []
     title = as_name(latest(part.notes.title for part in parts))
     origin = Origin(conversation.id, parts[0].first, max(part.last for part in parts))
-    lines = [f"### Session ({parts[0].at:%H:%M})" + f" - {title}" * bool(title), ""]
+    heading = f"### Session ({parts[0].at:%H:%M})"
+    lines = [f"{heading} - {title}" if title else heading, ""]
     lines += [origin_line(as_name(conversation.project), origin)]
     if context := latest(part.notes.context for part in parts):
         stop = "." * bool(mark_of(context))  # or its last words would pass for a checked mark
         lines += ["", f"**Context:** {_as_text(context)}{stop}"]
     for section, label in SECTION_LABELS.items():
-        box = "[ ] " * (section == "action")
+        box = "[ ] " if section == "action" else ""
         bullets = [
             f"- {box}{marked(_as_text(point.statement), point.basis, point.turns)}"
             for point in points
             if point.section == section
         ]
-        lines += ["", f"**{label}:**", *bullets] * bool(bullets)
+        if bullets:
+            lines += ["", f"**{label}:**", *bullets]
     return lines
 
 

@@ -39,7 +39,8 @@ def memories_of(conversation: Conversation) -> Iterator[Memory]:
             title=title,
             turns=[parts[0].first],
         )
-        yield from [overview] * bool(points and overview.text)
+        if points and overview.text:
+            yield overview
         for point in points:
             yield msgspec.structs.replace(
                 overview,

@@ -100,7 +100,7 @@ def _without(text: str, spans: Iterable[tuple[int, int]]) -> str:
 def _findings(text: str) -> Iterator[Finding]:
     for span in _PRIVATE.finditer(text):
         words = span[1].strip()
-        yield Finding(*span.span(), words * (len(words) >= _SHORTEST_KNOWN))
+        yield Finding(*span.span(), words if len(words) >= _SHORTEST_KNOWN else "")
     for secret in find_secrets(_ESCAPE.sub(lambda found: " " * len(found[0]), text)):
         if secret.kind not in ("Basic Auth Credentials", "Private Key"):
             yield _found(text, secret.start, secret.start + len(secret.value))
@@ -111,7 +111,7 @@ def _findings(text: str) -> Iterator[Finding]:
 
 def _found(text: str, start: int, end: int) -> Finding:
     value = text[start:end]
-    return Finding(start, end, value * _is_distinctive(value))
+    return Finding(start, end, value if _is_distinctive(value) else "")
 
 
 def _is_distinctive(value: str) -> bool:

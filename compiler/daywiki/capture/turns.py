@@ -82,7 +82,7 @@ def read_turns(transcript: Transcript, largest_result_bytes: int, wiki_root: str
         if event.kind == "call" and _is_echo(event, text, wiki_root):
             echoing.add(event.call_id)
         size = len(text.encode())
-        why = "the wiki's own text" * (event.call_id in echoing)
+        why = "the wiki's own text" if event.call_id in echoing else ""
         if event.kind in ("result", "output") and size > largest_result_bytes:
             why = "too large"
         if why:

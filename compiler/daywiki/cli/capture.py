@@ -123,8 +123,9 @@ def _show_report(
 def _nothing_new(options: CaptureOptions) -> str:
     if not options.transcripts and not all_transcripts():
         return f"Nothing is new: there is no conversation in {claude_home()} or {codex_home()}."
-    project = f" in the project {options.project}" * bool(options.project)
-    return f"Nothing is new{project}{f' since {options.since}' * bool(options.since)}."
+    project = f" in the project {options.project}" if options.project else ""
+    since = f" since {options.since}" if options.since else ""
+    return f"Nothing is new{project}{since}."
 
 
 def _summary(report: CaptureReport, options: CaptureOptions) -> list[str]:

@@ -58,7 +58,8 @@ def amount_of(work: "Estimate | CompileReport") -> str:
 
 def compile_summary(report: CompileReport) -> Iterator[str]:
     if not report.logs:
-        yield from ["Nothing is pending."] * (not report.stopped)
+        if not report.stopped:
+            yield "Nothing is pending."
         return
     lines = [f"  created {key}" for key in report.created]
     lines += [f"  updated {key}" for key in report.updated]

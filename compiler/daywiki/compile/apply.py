@@ -162,5 +162,6 @@ def _log_lines(outcome: Outcome, date: datetime.date) -> list[str]:
     lines = [
         f"- Articles {verb}: {', '.join(map(wikilink, ids))}" for verb, ids in groups.items() if ids
     ]
-    lines += [f"- Edits left out: {len(outcome.left_out)}"] * bool(outcome.left_out)
+    if outcome.left_out:
+        lines.append(f"- Edits left out: {len(outcome.left_out)}")
     return [f"{line} ({date})" for line in lines]

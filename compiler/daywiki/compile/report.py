@@ -49,7 +49,8 @@ class CompileReport(Struct):
 
     def add(self, job: Job, outcome: "Outcome") -> None:
         path = f"{job.batch.log_id}.md"
-        self.logs += [path] * (path not in self.logs)
+        if path not in self.logs:
+            self.logs.append(path)
         self.created += outcome.created
         self.updated += [
             k for k in outcome.updated if k not in self.created and k not in self.updated

@@ -81,7 +81,8 @@ def _skeleton(plan: Plan, batch: Batch, emptied_draft: bytes | None, as_draft: b
     fields = [f"title: {scalar(proposal.title)}"]
     if proposal.kind == "connection":
         fields += list_lines("connects", list(plan.related))
-    fields += ["status: draft"] * as_draft
+    if as_draft:
+        fields.append("status: draft")
     if emptied_draft is None:
         return "\n".join(["---", *fields, "---", "", f"# {literal(proposal.title)}", ""]).encode()
     editor = ArticleEditor(plan.destination.id, emptied_draft)

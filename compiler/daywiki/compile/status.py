@@ -45,7 +45,8 @@ def _counted(wiki: Wiki, ledger: Ledger) -> Status:
         ]
         new = sum(not entry <= ledger.drafted for entry in open_entries)
         pending, drafted = pending + new, drafted + len(open_entries) - new
-        pending_logs += [log.path] * bool(new)
+        if new:
+            pending_logs.append(log.path)
     return Status(
         logs=len(wiki.log_heads),
         articles=sum(not head.redirect for head in wiki.heads.values()),

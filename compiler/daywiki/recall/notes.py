@@ -27,7 +27,8 @@ def add_note(wiki: Wiki, text: str, title: str = "", project: str = "") -> str:
     now = datetime.datetime.now()
     log_id, project = log_id_of(now.date()), as_name(project)
     opening = [f"### Session ({now:%H:%M}) - {as_name(title) or 'Note'}", ""]
-    opening += [f"**Project:** {project}", ""] * bool(project)
+    if project:
+        opening += [f"**Project:** {project}", ""]
     spellings = [[*opening, *body] for body in _spellings(text)]
     entry = wiki.writer.extend_log(
         f"{log_id}.md", lambda log: with_entry(now.date(), log, spellings, 1 + bool(project))

@@ -130,7 +130,8 @@ def _add(
         f"INSERT INTO {document.shelf}_words (rowid, names, body) VALUES (?, ?, ?)",
         [number, document.name_terms, body],
     )
-    facets = facets + [("day", str(document.date))] * bool(document.date)
+    if document.date:
+        facets = [*facets, ("day", str(document.date))]
     database.executemany(
         "INSERT OR IGNORE INTO facets VALUES (?, ?, ?)", [(number, *facet) for facet in facets]
     )

@@ -82,7 +82,8 @@ class DocumentStore:
         rare, rows = terms[:1], sum(frequencies[term] for term in terms[:1])
         for term in terms[1:]:
             rows += frequencies[term]
-            rare += [term] * (rows <= _RANKED_ROWS)
+            if rows <= _RANKED_ROWS:
+                rare.append(term)
         if not terms:
             return []
         found = self._ranked(shelf, _any_of(rare), filters, limit)

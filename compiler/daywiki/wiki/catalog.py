@@ -37,7 +37,9 @@ def index_rows(lines: list[str], wiki: Wiki) -> Iterator[IndexRow]:
         cells = _cells(lines[number])
         link, article_id = _link_in(cells[0]), _article_in(cells[0], wiki, wiki.heads)
         exists = link and (article_id in wiki.heads or wiki.resolver.find(link.name))
-        yield IndexRow(number, columns, cells, link.name if link else "", article_id * bool(exists))
+        yield IndexRow(
+            number, columns, cells, link.name if link else "", article_id if exists else ""
+        )
 
 
 def renewed_row(row: IndexRow, head: Head, wiki: Wiki) -> str:

@@ -115,7 +115,8 @@ def _sections(log_id: str, document: Document) -> list[_Section]:
             section.passages.append(
                 Passage(passage_id, kind, text, section.label, unit.start, unit.end, under)
             )
-            bullets += [(depth, shorten(text, _PARENT_CHARACTERS))] * (kind == "bullet")
+            if kind == "bullet":
+                bullets.append((depth, shorten(text, _PARENT_CHARACTERS)))
     return sections
 
 

@@ -42,7 +42,8 @@ class Knowledge:
         for log in wiki.log_heads.values():
             for project, name in {fold(name): name for name in dict.fromkeys(log.projects)}.items():
                 self.names[project] = name
-                self._logs_of[project] += [log] * bool(log.date)
+                if log.date:
+                    self._logs_of[project].append(log)
         heads = wiki.heads.values()
         self._superseded = {label[:LABEL_LENGTH] for head in heads for label in head.superseded}
         parts = (part for each in Archive(wiki).conversations() for part in each.parts)

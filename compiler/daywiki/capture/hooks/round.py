@@ -136,6 +136,6 @@ class Round:
             troubles.append(f"{what} failed on {when:%Y-%m-%d at %H:%M}. {failure.message}")
         if self.stop.stopped == "cap":
             troubles.append(f"Work was left on {datetime.date.today()}. {self.stop.message}")
-        elif self.stop.stopped == "answer":
-            troubles += [_FOR_THE_AGENT] * (self._wiki.settings.model.backend == "agent")
+        elif self.stop.stopped == "answer" and self._wiki.settings.model.backend == "agent":
+            troubles.append(_FOR_THE_AGENT)
         return " ".join(troubles)

@@ -73,8 +73,9 @@ def _drop_project_account() -> None:
     folder = Path(os.environ.pop("CLAUDE_PROJECT_DIR", ""), ".claude")
     for file in (folder / "settings.json", folder / "settings.local.json"):
         with suppress(OSError, ValueError, LookupError, TypeError):
-            names = json.loads(webencodings.decode(file.read_bytes(), "utf-8")[0])["env"]
-            for name in names if file.resolve() != (claude_home() / file.name).resolve() else ():
+            if file.resolve() == (claude_home() / file.name).resolve():
+                continue  # the project is the home folder, and these are the user's own
+            for name in json.loads(webencodings.decode(file.read_bytes(), "utf-8")[0])["env"]:
                 if name.startswith(_ACCOUNT_VARIABLES):
                     os.environ.pop(name, None)
 

@@ -74,7 +74,9 @@ def _claude_login(account: str) -> Check:
         return Check("login", False, f"Claude Code does not run: {error}", "Install it again.")
     if run.returncode == 0:
         return Check("login", True, account)
-    unseen = " Hooks never get CLAUDE_CODE_OAUTH_TOKEN." * (len(environment) < len(os.environ))
+    unseen = (
+        " Hooks never get CLAUDE_CODE_OAUTH_TOKEN." if len(environment) < len(os.environ) else ""
+    )
     return Check("login", False, f"Claude Code is not logged in.{unseen}", remedy)
 
 
@@ -91,7 +93,9 @@ def _hooks(wiki: Wiki) -> Check:
     installed = installation_for(here, own) or next(iter(own), None)
     project = installed.project if installed else ""
     command = ["daywiki", "--wiki", str(wiki.root), "install"]
-    again = f"Run `{shlex.join(command + ['--project', project] * bool(project))}`."
+    if project:
+        command += ["--project", project]
+    again = f"Run `{shlex.join(command)}`."
     try:
         files = [HooksFile(project), HooksFile(""), HooksFile(str(Path.cwd()))]
     except DaywikiError as error:

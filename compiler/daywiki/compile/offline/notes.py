@@ -55,7 +55,8 @@ def notes_of(log: Log) -> Iterator[Note]:
         entry = replace(captured, passages=list(map(unmarked, captured.passages)))
         if entry.title or entry.time or any(passage.label for passage in entry.passages):
             note = Note(date, entry.title, entry.passages, project=entry.project)
-            yield from [note] * bool(entry.passages)
+            if entry.passages:
+                yield note
         else:
             for number, passage in enumerate(entry.passages):
                 yield Note(date, "", [passage], continues=number > 0, project=entry.project)

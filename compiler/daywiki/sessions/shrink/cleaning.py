@@ -62,8 +62,9 @@ def delete_drawers(
 
 def _delete(going: list[Path], kept: list[str], dry_run: bool) -> CleanReport:
     freed = sum(p.stat().st_size for folder in going for p in folder.rglob("*") if p.is_file())
-    for folder in [] if dry_run else going:
-        shutil.rmtree(folder)
+    if not dry_run:
+        for folder in going:
+            shutil.rmtree(folder)
     return CleanReport(list(map(str, going)), kept, freed, dry_run)
 
 

@@ -66,14 +66,19 @@ def _narrative(story: Narrative) -> dict[str, list[Line]]:
     checks = story.verification
     sections = {
         "Tasks": [
-            Line(task.description, task.refs, task.title, task.status * (task.status != "unknown"))
+            Line(
+                task.description,
+                task.refs,
+                task.title,
+                "" if task.status == "unknown" else task.status,
+            )
             for task in story.main_tasks
         ],
         "Decisions": [Line(f"{x.description} {x.rationale}", x.refs) for x in story.decisions],
         "Corrections": lines(story.corrections),
         "Friction": lines(story.friction_points),
         "Wins": lines(story.wins),
-        "Verification": [Line(checks.how, checks.refs)] * checks.was_verified,
+        "Verification": [Line(checks.how, checks.refs)] if checks.was_verified else [],
         "Unresolved": lines(story.unresolved),
         "Episodes": [Line(x.summary, x.refs[:1], x.title, x.kind) for x in story.episodes],
     }
@@ -97,7 +102,8 @@ def _figures(conversation: Conversation, analysis: Analysis) -> list[Figure]:
     first, last = local_time(conversation.first_at), local_time(conversation.last_at)
     if first and last:
         hours, minutes = divmod(max(1, round((last - first).total_seconds() / 60)), 60)
-        figures.insert(0, Figure("Start to end", f"{hours} h " * bool(hours) + f"{minutes} min"))
+        span = f"{hours} h {minutes} min" if hours else f"{minutes} min"
+        figures.insert(0, Figure("Start to end", span))
     return figures
 
 

@@ -58,9 +58,10 @@ def turn_pages(turns: Sequence[Turn], cited: Cited) -> list[TurnPage]:
 def _line(turns: list[Turn], quotes: Sequence[str] | None, *, is_rewound: bool) -> _Shown:
     first, anchor = turns[0], turn_anchor(turns[0].ix)
     is_machinery = all(map(_is_machinery, turns))
-    labels = '<span class="label">taken back</span>' * is_rewound
-    labels += '<span class="label disputed">failed</span>' * any(turn.is_error for turn in turns)
-    time = f"<time>{short_date(first.at)}, {first.at:%H:%M}</time>" * (not is_machinery)
+    labels = '<span class="label">taken back</span>' if is_rewound else ""
+    if any(turn.is_error for turn in turns):
+        labels += '<span class="label disputed">failed</span>'
+    time = f"<time>{short_date(first.at)}, {first.at:%H:%M}</time>" if not is_machinery else ""
     names = ", ".join(dict.fromkeys(map(_speaker, turns)))
     html = (
         f'<div class="turn {"machinery" if is_machinery else first.by}" id="{anchor}">'
@@ -123,7 +124,7 @@ def _inert(text: str) -> str:
 
 
 def _gap(length: int) -> str:
-    return f'<i class="gap">{counted(length, "character")} left out</i>' * (length > 0)
+    return f'<i class="gap">{counted(length, "character")} left out</i>' if length > 0 else ""
 
 
 def _folded(lines: list[_Shown]) -> Iterator[str]:

@@ -38,7 +38,7 @@ def _start(conversation: RenderedConversation) -> float:
 def _row(conversation: RenderedConversation) -> Row:
     day = conversation.began.date() if conversation.began else None
     month = f"{MONTHS[day.month - 1]} {day.year}" if day else "Without a date"
-    labels = [shorten(conversation.project, 40)] * bool(conversation.project)
+    labels = [shorten(conversation.project, 40)] if conversation.project else []
     return Row(conversation.url, conversation.title, _gist(conversation), month, day, labels)
 
 
@@ -60,8 +60,12 @@ def _page(site: Site, theme: Theme, conversation: RenderedConversation, pager: P
         Row(url(f"{name}/", x.section.anchor), x.section.text, date=site.logs[name].head.date)
         for name, x in logged
     ]
-    headings = [*conversation.narrative, "Figures", *["Articles that it fed"] * bool(fed)]
-    headings += [*["Log entries"] * bool(entries), "Turns"]
+    headings = [*conversation.narrative, "Figures"]
+    if fed:
+        headings.append("Articles that it fed")
+    if entries:
+        headings.append("Log entries")
+    headings.append("Turns")
     sections = {text: Section(slug(text), text, 2) for text in headings}
     return theme.render(
         "conversation.html",

@@ -36,7 +36,8 @@ class _Folder:
 
     @property
     def names(self) -> list[str]:
-        return [*self.changed_lines, *[NOTES] * bool(self.notes), *self.deleted]
+        notes = [NOTES] if self.notes else []
+        return [*self.changed_lines, *notes, *self.deleted]
 
 
 class ArchiveSweep:
@@ -65,15 +66,17 @@ class ArchiveSweep:
     def files(self) -> list[str]:
         names = [f"{path.name}/{name}" for path in self._gone for name in _files_in(path)]
         names += [f"{each.path.name}/{name}" for each in self._folders for name in each.names]
-        names += [PROJECTS] * (self._project_names() != self._projects.names)
-        return names + [MEMORIES] * (self._index is not None)
+        if self._project_names() != self._projects.names:
+            names.append(PROJECTS)
+        return names if self._index is None else [*names, MEMORIES]
 
     def described(self) -> Iterator[str]:
         for path in self._gone:
             yield f"Archive: {path} is deleted, with its transcripts, notes and memories."
         for folder in self._folders:
             what = [f"{count} line(s) of {name}" for name, count in folder.changed_lines.items()]
-            what += ["its notes and memories"] * bool(folder.notes)
+            if folder.notes:
+                what.append("its notes and memories")
             what += [f"{name} (deleted)" for name in folder.deleted]
             yield visible_line(f"Archive: in conversation {folder.path.name}, {', '.join(what)}.")
         yield from self._problems

@@ -131,5 +131,6 @@ def _union(lines: list[str]) -> list[Splice]:
     for conflict in find_conflicts(lines):
         ours, theirs = conflict.ours, conflict.theirs
         needs_gap = ours and theirs and ours[-1].strip() and theirs[0].startswith("#")
-        splices.append(conflict.replaced_by([*ours, *[""] * bool(needs_gap), *theirs]))
+        gap = [""] if needs_gap else []
+        splices.append(conflict.replaced_by([*ours, *gap, *theirs]))
     return splices
