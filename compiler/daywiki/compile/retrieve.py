@@ -20,7 +20,7 @@ SUMMARISED_ARTICLES = 30
 LISTED_ARTICLES = 85
 """Those past the summarised ones go by title alone."""
 
-_LISTED_SHARE = 0.3
+_LISTED_SHARE = 0.35
 _OUTLINE_SHARE = 0.35
 # A short log does not pay for a full request.
 _BLOCK_BYTES, _BLOCK_BYTES_PER_LOG_BYTE = 14_000, 4
