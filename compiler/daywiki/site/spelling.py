@@ -26,6 +26,10 @@ def full_date(day: datetime.date) -> str:
     return f"{WEEKDAYS[day.weekday()]}, {day.day} {MONTHS[day.month - 1]} {day.year}"
 
 
+def month_heading(day: datetime.date | None) -> str:
+    return f"{MONTHS[day.month - 1]} {day.year}" if day else "Without a date"
+
+
 def counted(number: int, singular: str, plural: str = "") -> str:
     """Unlike a command's output, a page groups the digits."""
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"

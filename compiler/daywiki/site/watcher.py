@@ -31,11 +31,8 @@ class Watcher(BaseObserver):
     def __init__(self, server: LiveReloadServer, wiki: Wiki, *, poll: bool) -> None:
         emitter = PollingEmitter if poll else Observer()._emitter_class
         super().__init__(emitter, timeout=_POLLING_SECONDS)
-        self._server, self._root, self._archive = (
-            server,
-            wiki.root,
-            archive_folder(wiki.root, wiki.settings),
-        )
+        self._server, self._root = server, wiki.root
+        self._archive = archive_folder(wiki.root, wiki.settings)
         self._folders: set[str] = set()
         server.observer = self  # type: ignore[assignment]
         server.watch(str(wiki.root), recursive=False)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from urllib.parse import quote
 
 from daywiki.upkeep.changeset import ChangeSet
-from daywiki.wiki.markdown import CODE_TOKENS, parse_document
+from daywiki.wiki.markdown import code_lines, parse_document
 from daywiki.wiki.resolver import Resolver, Target
 from daywiki.wiki.text import Splice, TextFile, decode
 from daywiki.wiki.values import Link, article_path, is_listing
@@ -90,8 +90,7 @@ def _pointed_at(target: Target, link: Link, written: str, origin: Target) -> str
 
 def _with_links(data: bytes, replacement: Callable[[Link, str], str]) -> bytes:
     document, file = parse_document(decode(data)), TextFile(data)
-    code = (token.map for token in document.tokens if token.type in CODE_TOKENS and token.map)
-    inert = {number for start, end in code for number in range(start, end)}
+    inert = code_lines(document)
     lines = enumerate(file.lines[document.frontmatter.end :], document.frontmatter.end)
     return file.spliced(
         Splice(number, number + 1, [new])

@@ -170,6 +170,12 @@ def _units(document: Document, containers: tuple[str, ...]) -> Iterator[Unit]:
         position = last + 1
 
 
+def code_lines(document: Document) -> set[int]:
+    """The numbers of the lines that are in a code block."""
+    code = (token.map for token in document.tokens if token.type in CODE_TOKENS and token.map)
+    return {number for start, end in code for number in range(start, end)}
+
+
 def inline_tokens(tokens: Iterable[Token]) -> Iterator[Token]:
     for token in tokens:
         yield from token.children or ()

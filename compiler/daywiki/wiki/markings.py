@@ -2,7 +2,7 @@
 
 import re
 
-from daywiki.wiki.markdown import CODE_TOKENS, Document
+from daywiki.wiki.markdown import Document, code_lines
 
 _UNCLOSED_FRONTMATTER_LINES = 40
 _PRIVATE_FLAG = re.compile(
@@ -20,8 +20,7 @@ def has_private_flag(document: Document) -> bool:
 
 def loose_tags(document: Document) -> list[str]:
     """Every `#tag` outside code, and every word under a `tags` key."""
-    code = (token.map for token in document.tokens if token.type in CODE_TOKENS and token.map)
-    inert = {number for start, end in code for number in range(start, end)}
+    inert = code_lines(document)
     lines = (line for n, line in enumerate(document.lines) if "#" in line and n not in inert)
     tags = [tag for line in lines for tag in _HASHTAG.findall(line) if tag]
     is_listing = False

@@ -9,7 +9,7 @@ from daywiki.site.conversations.values import RenderedConversation
 from daywiki.site.pages.listing import Listing, Pager, Row
 from daywiki.site.pages.route import Route
 from daywiki.site.site import Site
-from daywiki.site.spelling import MONTHS, counted
+from daywiki.site.spelling import counted, month_heading
 from daywiki.site.theme import Theme
 from daywiki.site.urls import CONVERSATIONS, conversation_address, url
 from daywiki.site.values import Section
@@ -37,9 +37,10 @@ def _start(conversation: RenderedConversation) -> float:
 
 def _row(conversation: RenderedConversation) -> Row:
     day = conversation.began.date() if conversation.began else None
-    month = f"{MONTHS[day.month - 1]} {day.year}" if day else "Without a date"
     labels = [shorten(conversation.project, 40)] if conversation.project else []
-    return Row(conversation.url, conversation.title, _gist(conversation), month, day, labels)
+    return Row(
+        conversation.url, conversation.title, _gist(conversation), month_heading(day), day, labels
+    )
 
 
 def _gist(conversation: RenderedConversation) -> str:

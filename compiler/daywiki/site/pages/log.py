@@ -7,7 +7,7 @@ from daywiki.site.filler import Filler
 from daywiki.site.pages.listing import Listing, Row
 from daywiki.site.pages.route import Route
 from daywiki.site.site import Site
-from daywiki.site.spelling import MONTHS, counted
+from daywiki.site.spelling import counted, month_heading
 from daywiki.site.theme import Theme
 from daywiki.site.urls import url, way_to_root
 from daywiki.wiki.resolver import Target
@@ -29,9 +29,8 @@ def log_row(site: Site, name: str) -> Row:
     log = site.logs[name]
     date = log.head.date
     titles = shorten(" · ".join(entry.section.text for entry in log.entries[:12]), 240)
-    month = f"{MONTHS[date.month - 1]} {date.year}" if date else "Without a date"
     labels = [] if name == f"daily/{date}" or not date else [name.removeprefix("daily/")]
-    return Row(url(f"{name}/"), site.log_title(name), titles, month, labels=labels)
+    return Row(url(f"{name}/"), site.log_title(name), titles, month_heading(date), labels=labels)
 
 
 def _log(site: Site, theme: Theme, name: str, before: str, after: str) -> bytes:

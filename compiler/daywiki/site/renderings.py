@@ -1,0 +1,57 @@
+"""Keeps what was rendered, so that only what changed is rendered again."""
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from daywiki.errors import Problem
+from daywiki.wiki.cache import open_database, reporting_failures, stamp
+from daywiki.wiki.text import digest
+
+T = TypeVar("T")
+
+_SCHEMA = "CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT, value BLOB)"
+
+
+class Renderings(Generic[T]):
+    """In memory between calls, and in the cache `name` between runs."""
+
+    def __init__(self, name: str, decode: Callable[[str, bytes], T]) -> None:
+        self._name, self._decode = name, decode
+        self._known: dict[str, tuple[str, T]] = {}
+
+    def current(
+        self,
+        cache_dir: Path | None,
+        stamps: Mapping[str, str],
+        render: Callable[[list[str]], Iterable[bytes | Problem]],
+    ) -> tuple[dict[str, T], list[Problem]]:
+        """In the order of `stamps`. `render` gives one result for each key that has changed."""
+        known = self._known = {key: k for key, k in self._known.items() if k[0] == stamps.get(key)}
+        problems = []
+        with reporting_failures(), closing(open_database(cache_dir, self._name, _SCHEMA)) as db, db:
+            for key, kept, value in db.execute("SELECT * FROM files") if not known else ():
+                if key in stamps and kept == _versioned(stamps[key]):
+                    known[key] = (stamps[key], self._decode(key, value))
+            changed = [key for key in stamps if key not in known]
+            for key, result in zip(changed, render(changed), strict=True):
+                if isinstance(result, Problem):
+                    problems.append(result)
+                    continue
+                known[key] = (stamps[key], self._decode(key, result))
+                row = [key, _versioned(stamps[key]), result]
+                db.execute("REPLACE INTO files VALUES (?, ?, ?)", row)
+            gone = [row for row in db.execute("SELECT path FROM files") if row[0] not in known]
+            db.executemany("DELETE FROM files WHERE path = ?", gone)
+        return {key: known[key][1] for key in stamps if key in known}, problems
+
+
+def _versioned(file_stamp: str) -> str:
+    return f"{_code_version()} {file_stamp}"
+
+
+@cache
+def _code_version() -> str:
+    return digest(*(stamp(file.stat()) for file in sorted(Path(__file__).parent.rglob("*.py"))))
