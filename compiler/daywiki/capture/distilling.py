@@ -31,7 +31,7 @@ class Distiller:
         self._wiki, self._ledger, self._options, self._listener = wiki, ledger, options, listener
         self._archive, self._settings = Archive(wiki), options.over(wiki.settings)
         self._backend = self._settings.model.backend
-        self._recorded = {key for r in ledger.heads if r.type == "capture" for key in r.entries}
+        self._recorded = ledger.entries_in("capture")
         self._is_adopted = False
         self.planner = Planner(wiki, ledger, offline=self._backend == "offline")
         self.spending = Spending(wiki, ledger, self._settings.compile, options.background)

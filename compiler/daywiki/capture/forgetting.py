@@ -41,7 +41,7 @@ class Forgotten(NamedTuple):
 
 
 def forgotten_turns(ledger: Ledger) -> set[str]:
-    return {key for record in ledger.heads if record.type == "forget" for key in record.entries}
+    return ledger.entries_in("forget")
 
 
 def said_in(transcript: Transcript) -> list[Said]:

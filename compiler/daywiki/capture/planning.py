@@ -26,7 +26,7 @@ class Planner:
     def __init__(self, wiki: Wiki, ledger: Ledger, *, offline: bool) -> None:
         self._wiki, self._offline = wiki, offline
         self._forgotten = forgotten_turns(ledger)
-        self._round_ends = {key for r in ledger.heads if r.type == "capture" for key in r.entries}
+        self._round_ends = ledger.entries_in("capture")
 
     @cached_property
     def _seen(self) -> tuple[dict[str, str], set[str]]:

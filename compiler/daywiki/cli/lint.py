@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from daywiki.cli.common import json_option, open_wiki, print_json, say
-from daywiki.cli.model_flags import model_flags
+from daywiki.cli.model_flags import model_flags, paid_for
 from daywiki.upkeep.lint.report import terminal_lines, write_report
 from daywiki.upkeep.lint.run import RULE_NAMES, LintOptions, LintReport, lint_wiki
 from daywiki.wiki.text import counted
@@ -44,8 +44,7 @@ def lint_command(to_file: bool, as_json: bool, **flags: Any) -> None:
 
 def _say_the_rest(report: LintReport) -> None:
     if report.requests:
-        price = "" if report.cost_usd is None else f", ${report.cost_usd:.2f}"
-        say(f"Compared claims in {counted(report.requests, 'request')}{price}.")
+        say(f"Compared claims{paid_for(report.requests, report.cost_usd)}.")
     if report.report:
         say(f"Wrote {report.report}.")
     left = f"{counted(report.pending_pairs, 'pair')} of claims still to compare"

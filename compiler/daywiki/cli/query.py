@@ -6,7 +6,7 @@ import click
 from msgspec.structs import replace
 
 from daywiki.cli.common import json_option, open_wiki, print_json, say
-from daywiki.cli.model_flags import model_flags
+from daywiki.cli.model_flags import EXIT_STATUS, model_flags
 from daywiki.cli.search import joined_words, semantic_option
 from daywiki.compile.spending import CapReached
 from daywiki.errors import DaywikiError
@@ -18,8 +18,6 @@ from daywiki.recall.report import QueryReport, report_of
 from daywiki.search.searcher import Searcher
 from daywiki.wiki.text import counted, printable, shorten
 from daywiki.wiki.values import article_path
-
-_EXIT_STATUS = {None: 0, "error": 1, "cap": 3, "answer": 3}
 
 
 @click.command("query")
@@ -48,7 +46,7 @@ def query_command(
         say(f"Cost: ${report.cost_usd:.3f}")
     if report.message:
         say(f"Error: {report.message}" if report.stopped == "error" else report.message)
-    click.get_current_context().exit(_EXIT_STATUS[report.stopped])
+    click.get_current_context().exit(EXIT_STATUS[report.stopped])
 
 
 def _answered(

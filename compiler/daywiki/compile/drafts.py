@@ -1,7 +1,7 @@
 """Retires what the offline backend wrote, once a model has compiled the same passages."""
 
 from collections import Counter
-from collections.abc import Iterable, Set
+from collections.abc import Set
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -12,7 +12,7 @@ from daywiki.search.index import ArticleIndex
 from daywiki.wiki.editor import ArticleEditor, Text, UnsafeEdit
 from daywiki.wiki.ledger import Ledger, Written, mark
 from daywiki.wiki.sources import drop_uncited_sources
-from daywiki.wiki.values import LABEL_LENGTH, RELATED, Article, Block, article_path
+from daywiki.wiki.values import LABEL_LENGTH, RELATED, Article, Block, article_path, cited_labels
 from daywiki.wiki.wiki import Wiki
 from daywiki.wiki.writer import Change
 from daywiki.wiki.writing import wikilink
@@ -93,7 +93,7 @@ class DraftRetirement:
 
     def _is_settled(self, block: Block) -> bool:
         """A block that stands for several passages goes with the first that is compiled."""
-        return bool(_labels([block]) & self._settled)
+        return bool(cited_labels([block]) & self._settled)
 
     def _drop_listings(self, editor: ArticleEditor, is_last: bool) -> None:
         """Sources that nothing cites any more and, with the last draft block, the draft's links."""
@@ -104,7 +104,7 @@ class DraftRetirement:
 
     def _heir(self, draft: Article, retired: list[Block], rewrites: dict[str, Rewrite]) -> str:
         """The article that took most of the draft's passages; else the log that they are in."""
-        own = _labels(retired) | {
+        own = cited_labels(retired) | {
             key[:LABEL_LENGTH] for key in self._ledger.cited_by(draft.head.id)
         }
         shares: Counter[str] = Counter()
@@ -113,10 +113,6 @@ class DraftRetirement:
             article = rewritten.article if rewritten else self._wiki.article(article_id)
             fresh = rewritten.written.blocks if rewritten else []
             blocks = [b for b in article.blocks if b.hash in fresh or not self._is_draft(b)]
-            shares[article_id] = len(own & _labels(blocks))
+            shares[article_id] = len(own & cited_labels(blocks))
         del shares[draft.head.id]
         return next((key for key, _ in (+shares).most_common(1)), self._batch.log_id)
-
-
-def _labels(blocks: Iterable[Block]) -> set[str]:
-    return {label[:LABEL_LENGTH] for block in blocks for label in block.cites}

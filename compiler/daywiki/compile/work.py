@@ -13,7 +13,7 @@ from daywiki.compile.repeat import Repeat
 from daywiki.errors import DaywikiError
 from daywiki.models.options import ModelOptions
 from daywiki.wiki.ledger import Ledger
-from daywiki.wiki.values import LABEL_LENGTH, LogHead
+from daywiki.wiki.values import LABEL_LENGTH, LogHead, cited_labels
 from daywiki.wiki.wiki import Wiki
 
 _OFFLINE_BATCH_BYTES = 60_000
@@ -67,8 +67,7 @@ def _refused_passages(batch: Batch, wiki: Wiki, ledger: Ledger) -> set[str]:
         for article_id, written in record.articles.items() if record.author == "draft" else ():
             head = wiki.heads.get(article_id)
             if head and head.kind == "concept" and not head.redirect:
-                blocks = wiki.article(article_id).blocks
-                cited = {label[:LABEL_LENGTH] for block in blocks for label in block.cites}
+                cited = cited_labels(wiki.article(article_id).blocks)
                 refused.update(key for key in written.cited if key[:LABEL_LENGTH] not in cited)
     return refused & ids
 

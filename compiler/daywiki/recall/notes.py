@@ -10,6 +10,7 @@ from daywiki.wiki.secrets import find_secrets
 from daywiki.wiki.text import decode, printable
 from daywiki.wiki.values import LABEL_LENGTH
 from daywiki.wiki.wiki import Wiki
+from daywiki.wiki.writing import backticks_for
 
 _LONGEST_NOTE = 20_000
 _ACTS_BEYOND_ITS_ENTRY = re.compile(
@@ -39,7 +40,7 @@ def add_note(wiki: Wiki, text: str, title: str = "", project: str = "") -> str:
 def _spellings(text: str) -> list[list[str]]:
     """As it is, unless it has headings or the like. Then, or failing that, as a code block."""
     lines = text.split("\n")
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    fence = backticks_for(text, 3)
     fenced = [f"  {line}" for line in (f"{fence}text", *lines, fence)]
     tokens = parse_fragment(text).tokens
     has_structure = any(t.type == "heading_open" or t.meta.get("open") for t in tokens)

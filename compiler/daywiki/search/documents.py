@@ -11,7 +11,7 @@ from daywiki.search.words import stored_terms
 from daywiki.wiki.memories import Memory
 from daywiki.wiki.provenance import without_mark
 from daywiki.wiki.text import digest
-from daywiki.wiki.values import LABEL_LENGTH, Article, ArticleKind, Block, Log, is_listing
+from daywiki.wiki.values import LABEL_LENGTH, Article, ArticleKind, Block, Head, Log, is_listing
 
 Kind = ArticleKind | Literal["log", "memory"]
 Shelf = Literal["article", "passage", "memory"]
@@ -84,9 +84,12 @@ class Document(Struct, frozen=True, array_like=True):
         return bool(re.search(re.escape(text).join(edges), "\n".join(texts)))
 
 
+def names_of(head: Head) -> str:
+    return " ".join([head.title, head.id.rpartition("/")[2], *head.aliases, *head.tags])
+
+
 def article_document(article: Article) -> Document:
     head, disputed = article.head, disputed_blocks(article)
-    names = " ".join([head.title, head.id.rpartition("/")[2], *head.aliases, *head.tags])
     excerpts = [
         Excerpt(
             block.plain,
@@ -107,7 +110,7 @@ def article_document(article: Article) -> Document:
         head.kind,
         head.title,
         head.updated or head.created,
-        stored_terms(names),
+        stored_terms(names_of(head)),
         excerpts,
         summary=head.summary,
         summary_terms=stored_terms(head.summary),

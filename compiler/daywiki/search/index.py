@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import accumulate
 
+from daywiki.search.documents import names_of
 from daywiki.search.semantic import Meanings, open_meanings
-from daywiki.search.store import DocumentStore
+from daywiki.search.store import DocumentStore, any_of
 from daywiki.search.terms import terms
 from daywiki.wiki.cache import open_database, reporting_failures
-from daywiki.wiki.values import LABEL_LENGTH, Article
+from daywiki.wiki.values import LABEL_LENGTH, Article, cited_labels
 from daywiki.wiki.wiki import Wiki
 
 _SCHEMA = """
@@ -98,7 +99,7 @@ class ArticleIndex:
             f"SELECT id FROM (SELECT rowid, bm25({table}) AS score FROM {table}(:all) {among}"
             " ORDER BY score LIMIT :limit) AS hits JOIN files ON number = hits.rowid"
             " ORDER BY score, id",
-            {"all": _any_of(terms), "rare": _any_of(rare), "limit": limit},
+            {"all": any_of(terms), "rare": any_of(rare), "limit": limit},
         )
         return [article_id for (article_id,) in rows]
 
@@ -134,18 +135,14 @@ class ArticleIndex:
         number = execute("INSERT INTO files (id, stamp) VALUES (?, ?)", [head.id, stamp]).lastrowid
         if head.redirect:
             return
-        names = " ".join([head.title, head.id.rpartition("/")[2], *head.aliases, *head.tags])
+        names = names_of(head)
         body = [names, head.summary, *(block.plain for block in article.claims())]
         words = {"names": " ".join(terms(names)), "bodies": " ".join(terms(" ".join(body)))}
         for table in words:
             execute(f"INSERT INTO {table} (rowid, words) VALUES (?, ?)", [number, words[table]])
         self._count(words["bodies"], 1)
-        labels = {label[:LABEL_LENGTH] for block in article.claims() for label in block.cites}
+        labels = cited_labels(article.claims())
         self._database.executemany("INSERT INTO cites VALUES (?, ?)", [(number, x) for x in labels])
-
-
-def _any_of(terms: list[str]) -> str:
-    return " OR ".join(f'"{term}"' for term in terms)
 
 
 def _fused(ranks: list[int]) -> float:

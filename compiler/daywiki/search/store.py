@@ -60,7 +60,7 @@ class DocumentStore:
 
     def frequency(self, shelf: Shelf, term: str) -> int:
         query = f"SELECT count(*) FROM {shelf}_words(?)"
-        return int(self.database.execute(query, [_any_of([term])]).fetchone()[0])
+        return int(self.database.execute(query, [any_of([term])]).fetchone()[0])
 
     def completions(self, start: str, shelves: Iterable[Shelf]) -> list[str]:
         """The commonest terms that begin so."""
@@ -86,12 +86,12 @@ class DocumentStore:
                 rare.append(term)
         if not terms:
             return []
-        found = self._ranked(shelf, _any_of(rare), filters, limit)
+        found = self._ranked(shelf, any_of(rare), filters, limit)
         if common := terms[len(rare) :]:
-            every = " AND ".join(_any_of([term]) for term in terms)
+            every = " AND ".join(any_of([term]) for term in terms)
             found += self._ranked(shelf, every, filters, limit)
             if len(found) < limit and filters != Filters():
-                found += self._ranked(shelf, _any_of(common), filters, limit)
+                found += self._ranked(shelf, any_of(common), filters, limit)
         return found
 
     def holding(self, text: str, filters: Filters, limit: int) -> list[int]:
@@ -172,6 +172,6 @@ def json_list(values: Iterable[int | str]) -> str:
     return msgspec.json.encode(list(values)).decode()
 
 
-def _any_of(terms: Iterable[str]) -> str:
+def any_of(terms: Iterable[str]) -> str:
     """A term holds no quotation mark, so between two of them it is never FTS5 syntax."""
     return " OR ".join(f'"{term}"' for term in terms)

@@ -9,7 +9,7 @@ from daywiki.sessions.locate import Session, open_session
 from daywiki.sessions.rounds import Call, Round, Said, rounds_of
 from daywiki.transcripts.events import TYPED_BY_A_PERSON, Facts
 from daywiki.wiki.text import one_line, printable
-from daywiki.wiki.writing import literal
+from daywiki.wiki.writing import backticks_for, literal
 
 Format = Literal["xml", "markdown"]
 
@@ -80,7 +80,7 @@ def _markdown(facts: Facts, rounds: list[Round]) -> Iterator[str]:
                 cut = f", {part.cut} more characters" if part.cut else ""
                 yield f"\n**{_speaker(part).capitalize()}** (idx {part.ix}{cut})\n"
                 text = _plain(part.text)
-                fence = _ticks(text, 3)
+                fence = backticks_for(text, 3)
                 yield f"{fence}text\n{text}\n{fence}"
             else:
                 yield ""
@@ -96,10 +96,5 @@ def _markdown_call(call: Call) -> str:
 
 def _code(text: str) -> str:
     text = one_line(_plain(text))
-    ticks, gap = _ticks(text, 1), " " * ("`" in text)
+    ticks, gap = backticks_for(text, 1), " " * ("`" in text)
     return text and f"{ticks}{gap}{text}{gap}{ticks}"
-
-
-def _ticks(text: str, least: int) -> str:
-    """More than any run in `text`, so that it cannot end the code that holds it."""
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

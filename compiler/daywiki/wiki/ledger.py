@@ -161,6 +161,10 @@ class Ledger:
         """Passages that a model's block cites, or did cite."""
         return self._writings.cited
 
+    def entries_in(self, kind: Literal["capture", "forget"]) -> set[str]:
+        """The `entries` of all records of this type."""
+        return {key for record in self.heads if record.type == kind for key in record.entries}
+
     def take(self, record: Record) -> None:
         """Call it once the record is on disk."""
         self._writings.take(record)

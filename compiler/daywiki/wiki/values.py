@@ -3,7 +3,7 @@
 import datetime
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, Self
 from urllib.parse import unquote
 
@@ -219,6 +219,10 @@ class Article(Struct, frozen=True, array_like=True):
 
     def claims(self) -> list[Block]:
         return [block for block in self.blocks if block.is_claim]
+
+
+def cited_labels(blocks: Iterable[Block]) -> set[str]:
+    return {label[:LABEL_LENGTH] for block in blocks for label in block.cites}
 
 
 def article_path(article_id: str) -> str:

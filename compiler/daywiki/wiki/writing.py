@@ -34,6 +34,11 @@ def literal(text: str) -> str:
     return _MARKUP.sub(lambda found: found["code"] or f"\\{found[0]}", one_line(text))
 
 
+def backticks_for(text: str, least: int) -> str:
+    """More than any run in `text`, so that it cannot end the code that holds it."""
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
 def without_comments(markdown: str) -> str:
     """An unclosed `%%` runs to the end, as in Obsidian. Lines keep their numbers."""
     return _COMMENT.sub(lambda found: found["inert"] or "\n" * found[0].count("\n"), markdown)

@@ -7,7 +7,7 @@ from daywiki.upkeep.review.report import ArticleChange, ClaimChange, Quote, Revi
 from daywiki.upkeep.review.wording import article_note, log_note, readable, tally
 from daywiki.wiki.articles import parse_blocks
 from daywiki.wiki.text import printable
-from daywiki.wiki.writing import literal
+from daywiki.wiki.writing import backticks_for, literal
 
 
 def as_markdown(review: Review) -> str:
@@ -42,7 +42,7 @@ def _change(change: ClaimChange) -> Iterator[str]:
 def _claim(label: str, markdown: str, quotes: list[Quote]) -> Iterator[str]:
     words = printable(readable(markdown))
     if any(block.kind in ("code", "table") for block in parse_blocks(markdown)):
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", words))])
+        fence = backticks_for(words, 3)
         yield from (label, "", *(f"  {line}" for line in [fence, *words.split("\n"), fence]), "")
     else:
         yield from (f"{label} {_text(words)}".rstrip(), "")
