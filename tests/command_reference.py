@@ -15,7 +15,9 @@ def below(context):
     group = context.command
     for name in group.list_commands(context) if isinstance(group, click.Group) else []:
         command = group.get_command(context, name)
-        yield from below(click.Context(command, info_name=name, parent=context))
+        # With its own settings: Click keeps the help option that a command's first context gave.
+        own = click.Context(command, info_name=name, parent=context, **command.context_settings)
+        yield from below(own)
 
 
 def command_reference():
