@@ -17,6 +17,7 @@ from daywiki.capture.memories import memories_of, renew_memories, with_memories
 from daywiki.capture.options import CaptureOptions, PassOptions
 from daywiki.capture.planning import Plan
 from daywiki.capture.report import CaptureListener, CaptureReport, Silent, stage
+from daywiki.capture.turns import Filtered
 from daywiki.compile.spending import CapReached
 from daywiki.errors import DaywikiError
 from daywiki.models import AnswerAwaited
@@ -47,19 +48,12 @@ class ChunkInfo(Struct):
     last_at: str
 
 
-class FilteredInfo(Struct):
-    turn: int
-    tool: str
-    bytes: int
-    why: str
-
-
 class Compression(Struct, kw_only=True):
     session_id: str
     project: str
     chunks: list[ChunkInfo]
     """Those that had no kept pass yet."""
-    filtered: list[FilteredInfo]
+    filtered: list[Filtered]
     memories: list[Memory]
     archive: str
     index: str
@@ -142,7 +136,7 @@ def _described(conversation: Conversation, plan: Plan, archive: Archive, path: P
         session_id=conversation.id,
         project=conversation.project,
         chunks=chunks,
-        filtered=[FilteredInfo(*filtered) for filtered in plan.filtered],
+        filtered=plan.filtered,
         memories=[],
         archive=str(archive.transcript(conversation.id)),
         index=str(archive.root / MEMORIES),

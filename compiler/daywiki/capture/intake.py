@@ -26,6 +26,7 @@ from daywiki.transcripts.finding import (
     transcripts_under,
 )
 from daywiki.transcripts.reader import Transcript
+from daywiki.wiki.finding import STATE_FOLDER
 from daywiki.wiki.ledger import Ledger
 from daywiki.wiki.phrases import is_forgotten_id, text_without_forgotten
 from daywiki.wiki.text import fold, shorten
@@ -47,7 +48,7 @@ class Intake:
         # An agent that answers a request adds turns to its own conversation by doing so.
         # Those must wait, or the request would never be the same twice.
         is_agent = options.over(wiki.settings).model.backend == "agent"
-        self._holds_still = is_agent and wiki.read(".daywiki/agent/answer.json") is not None
+        self._holds_still = is_agent and wiki.read(f"{STATE_FOLDER}/agent/answer.json") is not None
 
     def paths(self) -> list[Path]:
         """A named transcript that the client has deleted stands for its archive."""

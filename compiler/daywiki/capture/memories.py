@@ -53,12 +53,8 @@ def memories_of(conversation: Conversation) -> Iterator[Memory]:
             )
 
 
-def index_with(index: bytes, conversation: Conversation) -> bytes:
-    """The index with this conversation's records in place of its earlier ones."""
-    return with_memories(index, {conversation.id: memories_of(conversation)})
-
-
 def with_memories(index: bytes, by_session: Mapping[str, Iterable[Memory]]) -> bytes:
+    """The index with these sessions' records in place of their earlier ones."""
     lines = [
         line for line in index.splitlines() if line.strip() and _session(line) not in by_session
     ]

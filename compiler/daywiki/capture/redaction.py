@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from daywiki.capture.secret_forms import SECRET_NAME, likely_secrets
-from daywiki.wiki.phrases import REDACTED
+from daywiki.wiki.phrases import with_spans_redacted
 from daywiki.wiki.secrets import find_secrets, is_placeholder
 
 _PRIVATE = re.compile(r"(?<!`)<private>(?!`)(.*?)(?:</private>|\Z)", re.I | re.S)
@@ -65,10 +65,11 @@ class Redactor:
         self._know(filter(_is_distinctive, secrets))
 
     def redact(self, text: str) -> str:
-        return self.without_known(_without(text, (found[:2] for found in _findings(text))))
+        spans = sorted(found[:2] for found in _findings(text))
+        return self.without_known(with_spans_redacted(text, spans))
 
     def without_known(self, text: str) -> str:
-        return _without(text, self._known_spans(text))
+        return with_spans_redacted(text, sorted(self._known_spans(text)))
 
     def _know(self, values: Iterable[str]) -> None:
         for value in values:
@@ -86,15 +87,6 @@ class Redactor:
             for length in self._lengths.get(text[at : at + _SHORTEST_KNOWN], ()):
                 if text[at : at + length] in self.known:
                     yield at, at + length
-
-
-def _without(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    parts, position = [], 0
-    for start, end in sorted(spans):
-        if start >= position:
-            parts += [text[position:start], REDACTED]
-        position = max(position, end)
-    return "".join([*parts, text[position:]])
 
 
 def _findings(text: str) -> Iterator[Finding]:

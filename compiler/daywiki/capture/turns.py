@@ -49,12 +49,12 @@ class Turn(Struct, frozen=True):
         return self.kind in ROUND_OPENERS
 
 
-class Filtered(NamedTuple):
+class Filtered(Struct):
     """A tool result that is shown as a marker."""
 
-    ix: int
+    turn: int
     tool: str
-    size: int
+    bytes: int
     why: str
 
 

@@ -10,8 +10,9 @@ from daywiki.cli.common import json_option, print_json, say
 from daywiki.cli.model_flags import EXIT_STATUS, estimated_cost, model_flags, paid_for
 from daywiki.cli.progress import progress_bar
 from daywiki.cli.starting import existing_or_new_wiki
-from daywiki.sessions.distill import artifact_bytes, distill_session
+from daywiki.sessions.distill import distill_session
 from daywiki.sessions.locate import open_session
+from daywiki.sessions.workspace import json_bytes
 from daywiki.wiki.text import counted, printable
 
 
@@ -101,7 +102,7 @@ def distill_command(session: str, file: Path | None, as_json: bool, **flags: Any
             raise click.BadParameter("is the transcript itself", param_hint="--output")
         result = distill_session(wiki, session, CompressOptions(**flags), bar)
     if file and result.artifact:
-        file.write_bytes(artifact_bytes(result.artifact))
+        file.write_bytes(json_bytes(result.artifact))
     if as_json:
         print_json(result.artifact or result)
     elif result.artifact:

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
 from daywiki.capture.archive import Archive
@@ -14,6 +13,7 @@ from daywiki.sessions.figures import Analysis
 from daywiki.sessions.info import SessionInfo, session_info
 from daywiki.sessions.locate import Session, open_session
 from daywiki.sessions.stage import stage_session
+from daywiki.sessions.workspace import json_bytes
 from daywiki.wiki.ledger import now
 from daywiki.wiki.wiki import Wiki
 
@@ -71,10 +71,6 @@ def distill_session(
             parts = (metadata, analyze_session(kept), narrative_of(conversation))
         result.artifact = Artifact(SCHEMA_VERSION, conversation.id, now(), *parts)
         with stage("writing"):
-            archive.write(f"{name}/{_ARTIFACT}", artifact_bytes(result.artifact))
+            archive.write(f"{name}/{_ARTIFACT}", json_bytes(result.artifact))
     result.path = str(archive.root / name / _ARTIFACT)
     return result
-
-
-def artifact_bytes(artifact: Artifact) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(artifact)) + b"\n"

@@ -15,7 +15,7 @@ from daywiki.sessions.files.history import file_histories
 from daywiki.sessions.info import session_info
 from daywiki.sessions.locate import Session, open_session
 from daywiki.sessions.query import preview, text_of
-from daywiki.sessions.workspace import Workspace, plain_name
+from daywiki.sessions.workspace import Workspace, json_bytes, plain_name
 from daywiki.transcripts.events import Kind
 from daywiki.transcripts.finding import id_in
 from daywiki.transcripts.reader import Transcript
@@ -67,8 +67,8 @@ def stage_session(
     info = session_info(transcript)
     workspace = Workspace(folder)
     staged = Staged(str(workspace.root), info.session_id)
-    workspace.write("metadata.json", _json(info))
-    workspace.write("analysis.json", _json(analyze_session(transcript)))
+    workspace.write("metadata.json", json_bytes(info))
+    workspace.write("analysis.json", json_bytes(analyze_session(transcript)))
     _lay_out(transcript, workspace, "", max_inline_bytes, staged)
     for number, path in enumerate(map(Path, info.query_targets), 1):
         agent, place = Transcript(path), f"subagents/{number}-{plain_name(id_in(path))}/"
@@ -97,7 +97,7 @@ def _lay_out(
             index[path].append(_Version(version.ix, version.reason, written))
         staged.files += 1
         staged.versions += len(versions)
-    workspace.write(f"{place}file-history/index.json", _json(index))
+    workspace.write(f"{place}file-history/index.json", json_bytes(index))
 
 
 def _condense(
@@ -120,7 +120,3 @@ def _condense(
                 staged.long_texts += 1
             file.write(msgspec.json.encode(entry) + b"\n")
             staged.entries += 1
-
-
-def _json(value: object) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"

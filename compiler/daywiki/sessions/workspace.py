@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+import msgspec
+
 from daywiki.errors import DaywikiError
 from daywiki.wiki.text import decode
 
@@ -66,3 +68,7 @@ class Workspace:
                 with suppress(OSError):  # stops at the first folder that is not empty
                     os.removedirs(path.parent)
         self._manifest.write_bytes(b"")
+
+
+def json_bytes(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"

@@ -72,7 +72,7 @@ def redacted(text: str, phrase: str) -> str:
     found = _in_text(((start, start + len(wanted)) for start, _ in spans), text, positions)
     words = len(re.findall(r"[\W_]+|(?<=[a-z])[A-Z]", phrase.strip())) + 1
     whole = (span for span in found if len(text[slice(*span)].split()) <= words * 2 - 1)
-    return _replaced(text, (_with_edges(span, text, phrase) for span in whole))
+    return with_spans_redacted(text, (_with_edges(span, text, phrase) for span in whole))
 
 
 def may_hold_forgotten(text: str, fingerprints: Set[str]) -> bool:
@@ -83,7 +83,9 @@ def text_without_forgotten(text: str, fingerprints: Set[str]) -> str:
     if not may_hold_forgotten(text, fingerprints):
         return text
     letters, positions = _letters(text)
-    return _replaced(text, _in_text(sorted(_stretches(letters, fingerprints)), text, positions))
+    return with_spans_redacted(
+        text, _in_text(sorted(_stretches(letters, fingerprints)), text, positions)
+    )
 
 
 def is_forgotten_id(conversation_id: str, fingerprints: Set[str]) -> bool:
@@ -151,7 +153,8 @@ def _with_edges(span: tuple[int, int], text: str, phrase: str) -> tuple[int, int
     )
 
 
-def _replaced(text: str, spans: Iterable[tuple[int, int]]) -> str:
+def with_spans_redacted(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """The spans come in order of their starts. Those that overlap leave one mark."""
     parts, position = [], 0
     for start, end in spans:
         if start >= position:

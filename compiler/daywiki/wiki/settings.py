@@ -127,7 +127,7 @@ def _check(table: dict[str, Any], shape: type[Struct], prefix: str) -> None:
     for key, value in table.items():
         if key not in known:
             is_heading = isinstance(value, dict) and not prefix
-            names = list(known) if is_heading else _setting_names()
+            names = list(known) if is_heading else setting_names()
             typed = visible_line(prefix + key)
             nearest = difflib.get_close_matches(typed.lower(), names, n=1, cutoff=0)
             raise ValueError(f"there is no setting `{typed}`. Did you mean `{nearest[0]}`?")
@@ -161,7 +161,7 @@ def _wanted(kind: inspect.Type) -> str:
     return "text in quotation marks"
 
 
-def _setting_names() -> list[str]:
+def setting_names() -> list[str]:
     return [
         f"{group.name}.{name}"
         for group in msgspec.structs.fields(Settings)

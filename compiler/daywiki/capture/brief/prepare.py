@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
-import msgspec
-
 from daywiki.capture.brief.knowledge import DECISIONS, LESSONS, Knowledge, Topic
 from daywiki.capture.brief.shelf import ANY_PROJECT, Shelf, folder_key
 from daywiki.capture.brief.wording import whole_lines
@@ -14,7 +12,7 @@ from daywiki.capture.projects import Projects
 from daywiki.wiki.cache import stamp_of
 from daywiki.wiki.ledger import LEDGER_PATH
 from daywiki.wiki.provenance import without_mark
-from daywiki.wiki.settings import Settings
+from daywiki.wiki.settings import setting_names
 from daywiki.wiki.text import digest, fold, shorten, visible_line
 from daywiki.wiki.values import LABEL_LENGTH, Passage
 from daywiki.wiki.wiki import Wiki
@@ -42,18 +40,13 @@ def prepare_briefs(wiki: Wiki) -> None:
         if shelf.fingerprint == (fingerprint := _fingerprint(wiki, names)):
             return
         with suppress(FileNotFoundError):
-            shelf.fill(_all_notes(wiki, names), fingerprint, _settings())
+            shelf.fill(_all_notes(wiki, names), fingerprint, setting_names())
 
 
 def _fingerprint(wiki: Wiki, names: dict[str, str]) -> str:
     """The ledger grows when a conversation closes an action item and logs nothing."""
     stamps = (wiki.listing.articles, wiki.listing.logs, stamp_of(wiki.root / LEDGER_PATH))
-    return digest(repr((stamps, names, _settings())))
-
-
-def _settings() -> list[str]:
-    groups = msgspec.structs.fields(Settings)
-    return [f"{group.name}.{name}" for group in groups for name in group.type.__struct_fields__]
+    return digest(repr((stamps, names, setting_names())))
 
 
 def _all_notes(wiki: Wiki, names: dict[str, str]) -> dict[str, str]:

@@ -9,7 +9,7 @@ from daywiki.capture.archive import Archive
 from daywiki.capture.conversation import Conversation
 from daywiki.capture.copying import packing
 from daywiki.capture.forgetting import forgotten_lines
-from daywiki.capture.memories import index_with
+from daywiki.capture.memories import memories_of, with_memories
 from daywiki.capture.projects import PROJECTS, Projects
 from daywiki.errors import DaywikiError
 from daywiki.transcripts.lines import read_lines
@@ -151,9 +151,10 @@ class ArchiveSweep:
         """None if it stays as it is."""
         if (before := bytes_of(self._archive.root / MEMORIES)) is None:
             return None
-        index, renewed = before, [Conversation(id=path.name) for path in self._gone]
-        for conversation in renewed + [folder.notes for folder in self._folders if folder.notes]:
-            index = index_with(index, conversation)
+        renewed = [Conversation(id=path.name) for path in self._gone]
+        renewed += [folder.notes for folder in self._folders if folder.notes]
+        by_session = {each.id: memories_of(each) for each in renewed}
+        index = with_memories(before, by_session) if renewed else before
         index = b"".join(map(self._rewording.line, index.splitlines(keepends=True)))
         return index if index != before else None
 
