@@ -46,19 +46,22 @@ def agreeing(request):
     return [{"claim": claim["id"], "verdict": "supported"} for claim in request["claims"]]
 
 
-def tend(story, model=retelling, *flags, auditor=agreeing, outliner=as_it_is):
-    story.requests, story.audits = [], []
+def tend(story, model=retelling, *flags, auditor=agreeing, outliner=as_it_is, ender=None):
+    story.requests, story.audits, story.checks = [], [], []
     while (report := story.json("tend", "--backend", "agent", *flags, status=(0, 3)))["stopped"]:
         request = story.request()
         if "overview" in request:
             story.requests.append(request)
             answer = model(request)
+        elif "items" in request:
+            story.checks.append(request)
+            answer = {"ended": ender(request) if ender else []}
         elif "task" in request:
             answer = outliner(request)
         else:
             story.audits.append(request)
             answer = {"verdicts": auditor(request)}
-        assert len(story.requests) + len(story.audits) < 30
+        assert len(story.requests) + len(story.audits) + len(story.checks) < 30
         story.write(".daywiki/agent/answer.json", json.dumps(answer))
     return report
 

@@ -19,7 +19,7 @@ from daywiki.storage.text import fold
 from daywiki.wiki.corrections import Corrections
 from daywiki.wiki.ledger import Ledger
 from daywiki.wiki.projects import ProjectIndex
-from daywiki.wiki.values import LABEL_LENGTH, Article, LogHead
+from daywiki.wiki.values import LABEL_LENGTH, Article, Entry, LogHead
 from daywiki.wiki.wiki import Wiki
 
 _LATER_DAYS, _LATER_ENTRIES = 3, 25
@@ -44,6 +44,7 @@ class OpenItems:
         self._wiki, self._index, ledger = wiki, ProjectIndex(wiki), Ledger(wiki)
         self._forgotten, self._corrections = ledger.forgotten, Corrections(wiki, ledger)
         self._closed = ledger.closed | (withdrawn_items(wiki) if withdrawn is None else withdrawn)
+        self._ended = ledger.ended
         heads = wiki.heads.values()
         self._superseded = {label[:LABEL_LENGTH] for head in heads for label in head.superseded}
 
@@ -71,7 +72,7 @@ class OpenItems:
         for found in in_articles.values():
             items += self._items(sorted(found, key=_day, reverse=True), set())
         labels = map(sorted, (compiled, self._closed, self._superseded, self._forgotten))
-        inputs = wiki.log_stamps(), self._index.names, *labels
+        inputs = wiki.log_stamps(), self._index.names, sorted(self._ended.items()), *labels
         read = partial(self._in_logs, compiled)
         logged = remembered(wiki.cache_dir, "logged items", inputs, list[OpenItem], read)
         overruled = self._corrections.overruled({i.label for i in logged if i.kind == "question"})
@@ -98,15 +99,19 @@ class OpenItems:
     def _logged(self, project: str, until: datetime.date) -> Iterator[tuple[Mention, bool]]:
         """Yields a project's mentions, newest entry first, and whether each is left behind."""
         logs = (log for log in self._logs_of.get(project, []) if _day(log) <= until)
-        entries = 0
+        entries, endings, places = 0, set(self._ended.values()), dict[str, str]()
         for days, (_, of_one_day) in enumerate(groupby(logs, _day)):
             is_old = days >= _LATER_DAYS and entries >= _LATER_ENTRIES
             for log in of_one_day:
                 for _, entry in reversed(in_time_order(self._wiki.log(log.id))):
                     if entry.passages and fold(entry.project) == project:
                         entries += 1
-                        found = mentions_in_entry(entry, log, self._index.spelled(entry.project))
-                        yield from ((mention, is_old) for mention in found)
+                        for each in mentions_in_entry(
+                            entry, log, self._index.spelled(entry.project)
+                        ):
+                            place = places.get(self._ended.get(each.id, ""))
+                            yield each._replace(ended_by=place) if place else each, is_old
+                        places |= _places(endings, entry, log) if endings else {}
 
     def _items(self, mentions: Iterable[Mention], old: Set[str]) -> Iterator[OpenItem]:
         """Joins each mention, given newest first, to a newer one that it repeats.
@@ -136,11 +141,19 @@ class OpenItems:
         return replace(item, text=text, against=against)
 
 
+def _places(labels: Set[str], entry: Entry, log: LogHead) -> dict[str, str]:
+    """Says where those of the labels are that the entry still has."""
+    lines = {passage.id[:LABEL_LENGTH]: passage.start + 1 for passage in entry.passages}
+    return {label: f"{log.path}:{line}" for label, line in lines.items() if label in labels}
+
+
 def _is_same_sort(one: Mention, other: Mention) -> bool:
     return one.kind == other.kind and one.is_chore == other.is_chore
 
 
 def _state(newest: Mention, old: Set[str]) -> ItemState:
+    if newest.ended_by:
+        return "ended"
     if newest.is_chore:
         return "chore"
     return "left behind" if newest.id in old else "open"
@@ -162,6 +175,7 @@ def _item(group: list[Mention], state: ItemState) -> OpenItem:
         projects=newest.projects,
         state=state,
         against=newest.against,
+        ended_by=newest.ended_by,
     )
 
 

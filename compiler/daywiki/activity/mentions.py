@@ -46,6 +46,7 @@ class Mention(NamedTuple):
     is_ticked: bool = False
     against: str = ""
     cites: tuple[str, ...] = ()
+    ended_by: str = ""
 
     @property
     def is_chore(self) -> bool:

@@ -19,7 +19,7 @@ _SHORTEST_ID = 4
 
 
 def open_items(wiki: Wiki, project: str = "", *, everything: bool = False) -> TodoList:
-    """Lists what is open, newest first. `everything` adds chores and what was left behind."""
+    """Lists what is open, newest first. `everything` adds the items of the other states."""
     name = project and ProjectIndex(wiki).named(project)
 
     @cache
@@ -29,7 +29,7 @@ def open_items(wiki: Wiki, project: str = "", *, everything: bool = False) -> To
     def current() -> TodoList:
         states = Counter(item.state for item in found())
         items = [item for item in found() if item.state == "open"]
-        return TodoList(items, states["left behind"], states["chore"])
+        return TodoList(items, states["left behind"], states["chore"], states["ended"])
 
     if everything:
         return TodoList(found())
@@ -72,6 +72,23 @@ def close_items(wiki: Wiki, ids: Iterable[str]) -> list[OpenItem]:
             changes.record(closed=sorted(keys - changes.ledger.closed))
             changes.commit()
     return chosen
+
+
+def keep_items(wiki: Wiki, ids: Iterable[str]) -> list[OpenItem]:
+    """Overrules a model that took items for ended, for good. Returns those items."""
+    from daywiki.wiki.changeset import ChangeSet
+
+    with wiki.writer.lock(LOCK_WAIT_SECONDS):
+        wiki.refresh()
+        changes, items = ChangeSet(wiki, "todo"), all_items(wiki)
+        ended = [item for item in items if item.ended_by]
+        chosen = {
+            item.id: item for key in ids for item in _named(key, items, set()) if item in ended
+        }
+        if chosen:
+            changes.record(ended={item.label: "" for item in chosen.values()})
+            changes.commit()
+    return list(chosen.values())
 
 
 def _named(name: str, items: list[OpenItem], closed: set[str]) -> list[OpenItem]:

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 ItemKind = Literal["action", "question", "dispute"]
-ItemState = Literal["open", "left behind", "chore"]
+ItemState = Literal["open", "left behind", "chore", "ended"]
 ChangeKind = Literal["added", "reworded", "superseded", "disputed", "confirmed", "history"]
 
 
@@ -33,6 +33,8 @@ class OpenItem(Struct, frozen=True):
     state: ItemState = "open"
     against: str = ""
     """For a dispute, the claim that it contradicts."""
+    ended_by: str = ""
+    """The path and the line of a later passage that, to a model, shows it done or given up."""
 
 
 class TodoList(Struct, frozen=True):
@@ -41,6 +43,8 @@ class TodoList(Struct, frozen=True):
     """How many items are not listed because their project has moved on."""
     chores: int = 0
     """How many passing chores are not listed."""
+    ended: int = 0
+    """How many items are not listed because a later log shows them to be over."""
 
 
 class DatedChange(Struct, frozen=True):

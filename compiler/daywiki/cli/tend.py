@@ -76,6 +76,9 @@ def _summary(report: TendReport) -> Iterator[str]:
     yield from _task_lines(report.tasks)
     yield from first_lines([f"  {refusal}" for refusal in report.refused])
     yield from first_lines(list(map(_doubt_line, report.doubts)))
+    if report.ended:
+        items = counted(len(report.ended), "open item")
+        yield f"Later logs have ended {items}. `daywiki todo --all` shows where."
     if report.tasks:
         yield (
             f"Finished {counted(len(report.tasks), 'task')}"

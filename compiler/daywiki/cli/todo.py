@@ -1,10 +1,10 @@
-"""`daywiki todo` and `daywiki todo done`."""
+"""`daywiki todo`, with `done` and `keep`."""
 
 from collections.abc import Iterator
 
 import click
 
-from daywiki.activity.todo import close_items, open_items
+from daywiki.activity.todo import close_items, keep_items, open_items
 from daywiki.activity.values import OpenItem, TodoList
 from daywiki.cli.common import json_option, open_wiki, print_json, say
 from daywiki.storage.text import counted, printable, shorten
@@ -14,7 +14,7 @@ _LONGEST_TEXT = 300
 
 @click.group("todo", invoke_without_command=True)
 @click.option("--project", metavar="NAME", default="", help="Only this project.")
-@click.option("--all", "everything", is_flag=True, help="Also chores, and items left behind.")
+@click.option("--all", "everything", is_flag=True, help="Also the items that are only counted.")
 @json_option
 @click.pass_context
 def todo_command(context: click.Context, project: str, everything: bool, as_json: bool) -> None:
@@ -59,6 +59,28 @@ def done_command(ids: tuple[str, ...], as_json: bool) -> None:
         click.echo("That was already closed.")
 
 
+@todo_command.command("keep")
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@json_option
+def keep_command(ids: tuple[str, ...], as_json: bool) -> None:
+    """List items again that `tend` wrongly took for ended. `todo --all` shows their ids.
+
+    Example: daywiki todo keep 9f3a2c1b
+    """
+    from daywiki.automation.brief.preparation import refresh_briefs  # slow to import
+
+    wiki = open_wiki()
+    kept = keep_items(wiki, ids)
+    refresh_briefs(wiki)
+    if as_json:
+        print_json({"kept": kept})
+        return
+    for item in kept:
+        click.echo(f"Kept {item.id}: {_line(item.text)}")
+    if not kept:
+        click.echo("That was not taken for ended.")
+
+
 def _listing(todo: TodoList) -> Iterator[str]:
     by_project: dict[str, list[OpenItem]] = {}
     for item in todo.items:
@@ -71,10 +93,13 @@ def _listing(todo: TodoList) -> Iterator[str]:
     yield f"{counted(len(todo.items), 'open item')}." if todo.items else "Nothing is open."
     hidden = [f"{counted(todo.left_behind, 'older item')} left behind"] * bool(todo.left_behind)
     hidden += [counted(todo.chores, "passing chore")] * bool(todo.chores)
+    hidden += [f"{counted(todo.ended, 'item')} that later logs have ended"] * bool(todo.ended)
     if hidden:
         yield f"Not shown: {' and '.join(hidden)}. --all lists them."
     if todo.items:
         yield "`daywiki todo done ID` closes one."
+    if any(item.ended_by for item in todo.items):
+        yield "`daywiki todo keep ID` brings back one that has not ended."
 
 
 def _item(item: OpenItem) -> Iterator[str]:
@@ -88,7 +113,7 @@ def _item(item: OpenItem) -> Iterator[str]:
     if len(item.mentions) > 1:
         facts.append(f"said {len(item.mentions)} times since {item.since}")
     if item.state != "open":
-        facts.append(item.state)
+        facts.append(f"ended by {printable(item.ended_by)}" if item.ended_by else item.state)
     yield click.style(f"{'':10}{', '.join(facts)}", dim=True)
 
 

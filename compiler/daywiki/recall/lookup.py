@@ -79,6 +79,7 @@ class TodoPage(Struct, frozen=True):
     left_behind: int
     chores: int
     next_offset: int | None
+    ended: int = 0
 
 
 def read(name: str, offset: int, searcher: Searcher) -> Page:
@@ -210,7 +211,8 @@ def todo_page(wiki: Wiki, project: str, everything: bool, offset: int) -> TodoPa
         )
         for item in todo.items[offset:end]
     ]
-    return TodoPage(items, todo.left_behind, todo.chores, end if end < len(todo.items) else None)
+    following = end if end < len(todo.items) else None
+    return TodoPage(items, todo.left_behind, todo.chores, following, todo.ended)
 
 
 def _find(name: str, wiki: Wiki) -> tuple[Target, str]:

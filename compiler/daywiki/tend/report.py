@@ -50,6 +50,8 @@ class TendReport(Struct):
     remaining: int = 0
     stopped: Literal["cap", "answer", "error"] | None = None
     message: str = ""
+    ended: list[str] = field(default_factory=list)
+    """The ids of the open items that later logs show to be over."""
 
 
 class TendEstimate(Struct):

@@ -132,6 +132,11 @@ class RecordHead(Struct, omit_defaults=True):
     """Passages that are pending again, though an earlier line has them."""
     closed: list[str] = field(default_factory=list)
     """The ids of open items that `todo done` or a conversation closed."""
+    ended: dict[str, str] = field(default_factory=dict)
+    """For each open item that a model found to be over, the label of the passage that shows it.
+
+    `todo keep` gives an empty label, which no other line overrules.
+    """
     offline: list[str] = field(default_factory=list)
     """The hashes of log entries that were made without a model."""
     redone: list[str] = field(default_factory=list)
@@ -223,6 +228,7 @@ class Ledger:
         self.settled: set[str] = set()
         self.tended: dict[str, int] = {}
         self.closed: set[str] = set()
+        self.ended: dict[str, str] = {}
         for head in _parse(self._data, RecordHead):
             self._take_head(head)
         self.compiled |= renumbered(wiki, self.heads, self.compiled)
@@ -265,6 +271,8 @@ class Ledger:
         self.settled.update(head.settled)
         self.tended.update(head.tended)
         self.closed.update(head.closed)
+        if head.ended:
+            self.ended |= {key: x for key, x in head.ended.items() if self.ended.get(key) != ""}
 
     def appending(self, records: list[Record]) -> Change:
         before = self._wiki.read(LEDGER_PATH)

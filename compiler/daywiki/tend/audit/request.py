@@ -1,7 +1,6 @@
 """Renders a pack of claims and passages as a request, and defines the answer."""
 
 from functools import cached_property, partial
-from itertools import groupby
 from typing import Any, Literal
 
 from msgspec import Struct, field
@@ -12,7 +11,7 @@ from daywiki.models.prompts import Prompts, prompt_room
 from daywiki.privacy.phrases import text_without_forgotten
 from daywiki.storage.text import json_size
 from daywiki.tend.audit.packing import Pack
-from daywiki.tend.audit.sources import LoggedPassage
+from daywiki.tend.audit.sources import LoggedPassage, by_entry, numbered
 from daywiki.wiki.wiki import Wiki
 
 _MOST_TOOL_LINES = 6
@@ -88,12 +87,8 @@ class AuditRequest:
         )
 
     def _render(self, shown: list[LoggedPassage]) -> str:
-        ordered = sorted(shown, key=lambda x: (x.date, x.log_id, x.entry.start, x.position))
-        self.passages = {f"p{number}": item for number, item in enumerate(ordered, 1)}
-        entries = []
-        for opening, group in groupby(self.passages.items(), lambda pair: pair[1].siblings[0]):
-            passages = [{"id": name, "passage": item.passage} for name, item in group]
-            entries.append({"date": opening.date, "entry": opening.entry, "passages": passages})
+        self.passages = numbered(shown)
+        entries = by_entry(self.passages)
         return self._prompter.render(
             "audit-request", entries=entries, tool_lines=self.tool_lines, articles=self._articles()
         )

@@ -4,7 +4,8 @@ import datetime
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from daywiki.privacy.phrases import text_without_forgotten
 from daywiki.storage.text import decode, json_size, printable
@@ -132,6 +133,21 @@ class SourceLogs:
             for position, passage in enumerate(entry.passages):
                 items.append(LoggedPassage(log_id, date, entry, passage, items, position))
             yield items
+
+
+def numbered(passages: Iterable[LoggedPassage]) -> dict[str, LoggedPassage]:
+    """Gives passages their ids in a request, in the order of the logs."""
+    ordered = sorted(passages, key=lambda x: (x.date, x.log_id, x.entry.start, x.position))
+    return {f"p{number}": item for number, item in enumerate(ordered, 1)}
+
+
+def by_entry(passages: dict[str, LoggedPassage]) -> list[dict[str, Any]]:
+    """Groups numbered passages as the template `passages.md` takes them."""
+    entries = []
+    for opening, group in groupby(passages.items(), lambda pair: pair[1].siblings[0]):
+        own = [{"id": name, "passage": item.passage} for name, item in group]
+        entries.append({"date": opening.date, "entry": opening.entry, "passages": own})
+    return entries
 
 
 def size_in_request(text: str) -> int:

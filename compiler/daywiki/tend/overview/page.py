@@ -1,11 +1,9 @@
 """Writes an overview's file into a change set. A person's blocks stay where they are."""
 
 import datetime
-from itertools import islice
 
 from daywiki.markdown.escaping import literal, wikilink
 from daywiki.markdown.frontmatter import with_frontmatter
-from daywiki.storage.text import shorten
 from daywiki.tend.overview.request import OverviewRequest
 from daywiki.tend.overview.state import OverviewState
 from daywiki.tend.overview.statements import CheckedLine
@@ -14,11 +12,8 @@ from daywiki.wiki.editor import ArticleEditor, Text, written_block
 from daywiki.wiki.ledger import Written, mark
 from daywiki.wiki.moves import keep_private
 from daywiki.wiki.overviews import overview_title
-from daywiki.wiki.provenance import without_attribution
 from daywiki.wiki.tended_copies import keep_copy, prune_copies
 from daywiki.wiki.values import LOGGED_ACTIONS, Block, Citation, article_path
-
-_MOST_ACTIONS, _LONGEST_ACTION, _LONGEST_QUOTE = 8, 300, 60
 
 
 class OverviewPage:
@@ -48,22 +43,11 @@ class OverviewPage:
             editor.change_fields(fields.with_text(name, day))
 
     def replace_actions(self) -> None:
-        """Copies the newest open items. Each links to its log, so a public site drops it."""
         state = self._state
         self._remove([block for block in state.written if block.section == LOGGED_ACTIONS])
-        for line in state.disputes.values():
+        for line in state.listed.values():
             labels = list(map(self._label, line.citations))
             self._append(LOGGED_ACTIONS, Text(line.markdown, labels, "- "))
-        for item in islice(state.logged_items, _MOST_ACTIONS):
-            log = state.wiki.log(item.path.removesuffix(".md"))
-            found = ((e, p) for e in log.entries for p in e.passages if p.id.startswith(item.label))
-            for entry, passage in islice(found, 1):
-                words = without_attribution(passage.open_text).removeprefix("[ ]")
-                quote = shorten(words, _LONGEST_QUOTE).rstrip("… ")
-                label = self._editor.citation(passage.id, log.head.id, entry.time, quote)
-                link = wikilink(log.head.id, str(item.date))
-                text = f"{link}: {literal(shorten(item.text, _LONGEST_ACTION))}"
-                self._append(LOGGED_ACTIONS, Text(text, [label], "- "))
 
     def finish(self, **fields: object) -> None:
         """Adds the file, its index row and its ledger record, which gets `fields` too."""

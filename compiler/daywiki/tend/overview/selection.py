@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from daywiki.tend.options import TendOptions, chosen_articles
+from daywiki.tend.overview.ended import EndingsRequest
 from daywiki.tend.overview.request import OverviewRequest
 from daywiki.tend.overview.state import OverviewState
 from daywiki.tend.task import TendTask
@@ -11,7 +12,9 @@ from daywiki.wiki.projects import ProjectIndex
 from daywiki.wiki.wiki import Wiki
 
 CLOSED_ITEMS = "has an outdated list of action items"
-"""The reason of a task that needs no request."""
+UNCHECKED_ITEMS = "has action items that later logs may have ended"
+LIST_ONLY = (CLOSED_ITEMS, UNCHECKED_ITEMS)
+"""The reasons of the tasks that leave the statements as they are."""
 
 _NO_PROJECTS = "To get an overview, name this wiki's project: `daywiki projects assign NAME`."
 _WORTH_IF_MISSING, _WORTH_IF_OUTDATED = 6, 0.2
@@ -30,6 +33,8 @@ def overview_tasks(wiki: Wiki, options: TendOptions) -> Iterator[TendTask]:
         if reason and OverviewRequest(state).is_worth_asking:
             worth = _WORTH_IF_OUTDATED if state.writings else _WORTH_IF_MISSING
             yield TendTask("overview", [state.id], reason, project, worth)
+        elif state.written and EndingsRequest(state).items:
+            yield TendTask("overview", [state.id], UNCHECKED_ITEMS, project, _WORTH_IF_OUTDATED)
         elif state.has_outdated_items():
             yield TendTask("overview", [state.id], CLOSED_ITEMS, project, _WORTH_IF_OUTDATED)
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from daywiki.activity.values import OpenItem
 from daywiki.storage.text import counted
 from daywiki.tend.overview.claims import FEWEST_ARTICLES, ProjectClaims
-from daywiki.tend.overview.disputes import DisputeLine, dispute_lines
+from daywiki.tend.overview.listed import ListedLine, action_lines, dispute_lines
 from daywiki.wiki.ledger import Ledger
 from daywiki.wiki.overviews import (
     BlockHeirs,
@@ -15,7 +15,7 @@ from daywiki.wiki.overviews import (
     was_overview_deleted,
     writings_of,
 )
-from daywiki.wiki.values import LABEL_LENGTH, LOGGED_ACTIONS, Article, Block
+from daywiki.wiki.values import LOGGED_ACTIONS, Article, Block
 from daywiki.wiki.visibility import has_spanning_comment
 from daywiki.wiki.wiki import Wiki
 
@@ -99,18 +99,16 @@ class OverviewState:
         return [item for item in self.claims.open_items if item.label]
 
     @cached_property
-    def disputes(self) -> dict[str, DisputeLine]:
-        """The lines for the open disputes, by their hashes."""
-        return {line.hash: line for line in dispute_lines(self.wiki, self.claims)}
+    def listed(self) -> dict[str, ListedLine]:
+        """The lines for the open disputes and the open items of the logs, by their hashes."""
+        lines = *dispute_lines(self.wiki, self.claims), *action_lines(self.wiki, self.logged_items)
+        return {line.hash: line for line in lines}
 
     def has_outdated_items(self) -> bool:
-        """Tells whether it lists an item that is no longer open, or lacks an open dispute."""
-        still_open = {key for item in self.logged_items for key in item.mentions}
-        listed = (b for b in self.written if b.section == LOGGED_ACTIONS)
-        others = (block for block in listed if block.hash not in self.disputes)
-        missing = self.disputes.keys() - self.deleted - {block.hash for block in self.blocks}
-        is_closed = (x[:LABEL_LENGTH] not in still_open for block in others for x in block.cites)
-        return bool(self.written and missing) or any(is_closed)
+        """Tells whether it lists an item that is no longer open, or lacks one that is."""
+        present = {block.hash for block in self.written if block.section == LOGGED_ACTIONS}
+        missing = self.listed.keys() - self.deleted - {block.hash for block in self.blocks}
+        return bool(self.written and missing) or not present <= self.listed.keys()
 
     @cached_property
     def _lineage(self) -> BlockHeirs:

@@ -1,4 +1,4 @@
-"""Does one overview task: audits the chosen claims, asks for statements and commits the page."""
+"""Does one overview task: checks the open items and the claims, asks and commits the page."""
 
 from collections.abc import Callable
 
@@ -10,9 +10,10 @@ from daywiki.models.steps import Steps
 from daywiki.storage.text import counted, json_size
 from daywiki.storage.writer import LOCK_WAIT_SECONDS, ChangedMeanwhile
 from daywiki.tend.audit.auditor import Auditor
+from daywiki.tend.overview.ended import EndingsAnswer, EndingsRequest
 from daywiki.tend.overview.page import OverviewPage
 from daywiki.tend.overview.request import OverviewAnswer, OverviewRequest
-from daywiki.tend.overview.selection import CLOSED_ITEMS
+from daywiki.tend.overview.selection import LIST_ONLY
 from daywiki.tend.overview.state import UNSOURCED, OverviewState
 from daywiki.tend.overview.statements import CheckedOverview, checked_overview
 from daywiki.tend.report import ListedTask, TendReport
@@ -26,7 +27,7 @@ from daywiki.wiki.wiki import Wiki
 
 _MOST_AUDITS = 6
 """Requests for the chosen claims that have no citation. Those that are left count as unsourced."""
-_ANSWER_BYTES = 10_000
+_ANSWER_BYTES, _ENDINGS_BYTES = 10_000, 1500
 
 
 def is_audited_statement(block: Block) -> bool:
@@ -43,12 +44,14 @@ class OverviewWriter:
     def do(self, task: TendTask) -> Steps[TendTask | None]:
         """Makes at most one request. Returns the task again if it needs another."""
         wiki = self._wiki
+        if (yield from self._check_items(task)):
+            return task
         yield from self._requests.turn()
         with wiki.writer.lock(LOCK_WAIT_SECONDS):
             wiki.refresh()
             changes = ChangeSet(wiki, "tend")
             state = OverviewState(wiki, changes.ledger, task.project)
-            if task.reason == CLOSED_ITEMS and state.article and state.may_write:
+            if task.reason in LIST_ONLY and state.article and state.may_write:
                 self._renew_actions(task, state, changes)
                 return None
             request, checkpoint = OverviewRequest(state), Checkpoint(wiki)
@@ -82,16 +85,45 @@ class OverviewWriter:
 
     def estimate(self, task: TendTask) -> tuple[int, float | None]:
         """Returns the number of requests and their cost, with the audits before and after."""
-        if task.reason == CLOSED_ITEMS:
-            return 0, 0.0
-        request = OverviewRequest(OverviewState(self._wiki, open_ledger(self._wiki), task.project))
+        state = OverviewState(self._wiki, open_ledger(self._wiki), task.project)
+        checks, sent = 0, 0
+        if (endings := EndingsRequest(state)).items:
+            checks, sent = 1, json_size(endings.question.system + endings.question.prompt)
+        model, answered = self._requests.settings.model, checks * _ENDINGS_BYTES
+        if task.reason in LIST_ONLY:
+            return checks, estimate_usd(model, sent, answered) if checks else 0.0
+        request = OverviewRequest(state)
         question = request.question(task)
         audit = self._auditor.estimate(request.article_ids, _uncited_in(request))
         audits = min(audit.requests, _MOST_AUDITS)
-        sent = 2 * json_size(question.system + question.prompt)
-        cost = estimate_usd(self._requests.settings.model, sent, 3 * _ANSWER_BYTES // 2)
+        sent += 2 * json_size(question.system + question.prompt)
+        cost = estimate_usd(model, sent, answered + 3 * _ANSWER_BYTES // 2)
         audit_cost = (audit.cost_usd or 0) * audits / max(1, audit.requests)
-        return 2 + audits, None if cost is None else cost + audit_cost
+        return 2 + checks + audits, None if cost is None else cost + audit_cost
+
+    def _check_items(self, task: TendTask) -> Steps[bool]:
+        """Makes one request about the open items, if a later passage may have ended any."""
+        wiki = self._wiki
+        yield from self._requests.turn()
+        with wiki.writer.lock(LOCK_WAIT_SECONDS):
+            wiki.refresh()
+            request = EndingsRequest(OverviewState(wiki, open_ledger(wiki), task.project))
+            checkpoint = Checkpoint(wiki)
+        if not request.items:
+            return False
+        answer = yield from self._requests.asking(request.question, EndingsAnswer)
+        with wiki.writer.lock(LOCK_WAIT_SECONDS):
+            if checkpoint.saw_forget():
+                wiki.close_caches()
+                answer.write_off()
+                return True
+            wiki.refresh()
+            changes, ended = ChangeSet(wiki, "tend"), request.ended_by(answer.value)
+            changes.record(ended=ended, settled=request.keys, **answer.accounting())
+            self._end(changes, task, task)
+            answer.acknowledge()
+        self._report.ended += [item.id for item, _ in request.items.values() if item.label in ended]
+        return True
 
     def _audit(self, request: OverviewRequest) -> Steps[bool]:
         """Makes one request about the shown claims without citations, if any needs a verdict."""
@@ -134,12 +166,14 @@ class OverviewWriter:
         return None
 
     def _renew_actions(self, task: TendTask, state: OverviewState, changes: ChangeSet) -> None:
-        page = OverviewPage(state, changes)
-        page.replace_actions()
-        page.finish()
+        if is_outdated := state.has_outdated_items():
+            page = OverviewPage(state, changes)
+            page.replace_actions()
+            page.finish()
         self._end(changes, task)
-        self._report.updated.append(state.id)
-        self._report.tasks.append(ListedTask.of(task, "action items updated"))
+        self._report.updated += [state.id] * is_outdated
+        outcome = "action items updated" if is_outdated else "action items checked"
+        self._report.tasks.append(ListedTask.of(task, outcome))
 
     def _end(
         self, changes: ChangeSet, task: TendTask, following: TendTask | None = None

@@ -1,20 +1,28 @@
-"""Words a project's open disputes as action items of its overview."""
+"""Words a project's open disputes and the open items of its logs as lines of its overview.
 
+Each line links to its log, so a public site drops it.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
+from daywiki.activity.values import OpenItem
 from daywiki.markdown.escaping import literal, wikilink
 from daywiki.storage.text import one_line, shorten
 from daywiki.tend.overview.claims import ProjectClaims, is_unpublished
 from daywiki.wiki.editor import Text, written_block
 from daywiki.wiki.history import disputes_in
+from daywiki.wiki.provenance import without_attribution
 from daywiki.wiki.values import DISPUTED, Citation
 from daywiki.wiki.visibility import has_spanning_comment
 from daywiki.wiki.wiki import Wiki
 
 _MOST_DISPUTES, _LONGEST_DISPUTE = 5, 200
+_MOST_ACTIONS, _LONGEST_ACTION, _LONGEST_QUOTE = 12, 300, 60
 
 
-class DisputeLine(NamedTuple):
+class ListedLine(NamedTuple):
     markdown: str
     citations: list[Citation]
 
@@ -23,8 +31,23 @@ class DisputeLine(NamedTuple):
         return written_block(Text(self.markdown, [], "- "), "")[1].hash
 
 
-def dispute_lines(wiki: Wiki, claims: ProjectClaims) -> list[DisputeLine]:
-    """Returns the newest. Each links to its log, so a public site drops it."""
+def action_lines(wiki: Wiki, items: list[OpenItem]) -> Iterator[ListedLine]:
+    """Copies the first items. One more line says so if there are others."""
+    for number, item in enumerate(items[: _MOST_ACTIONS + 1]):
+        log = wiki.log(item.path.removesuffix(".md"))
+        text = literal(shorten(item.text, _LONGEST_ACTION))
+        if number == _MOST_ACTIONS and len(items) > number + 1:
+            text = "More items are open from this day and before. `daywiki todo` lists them."
+        found = ((e, p) for e in log.entries for p in e.passages if p.id.startswith(item.label))
+        for entry, passage in islice(found, 1):
+            words = without_attribution(passage.open_text).removeprefix("[ ]")
+            quote = shorten(words, _LONGEST_QUOTE).rstrip("… ")
+            cited = Citation(passage.id, log.head.id, entry.time, quote, 0, 0)
+            yield ListedLine(f"{wikilink(log.head.id, str(item.date))}: {text}", [cited])
+
+
+def dispute_lines(wiki: Wiki, claims: ProjectClaims) -> list[ListedLine]:
+    """Returns the newest."""
     paths = {item.path for item in claims.open_items if item.kind == "dispute"}
     ids = (key for key in claims.article_ids if wiki.heads[key].path in paths)
     dated = []
@@ -38,5 +61,5 @@ def dispute_lines(wiki: Wiki, claims: ProjectClaims) -> list[DisputeLine]:
                 words = shorten(one_line(block.plain.removeprefix(DISPUTED)), _LONGEST_DISPUTE)
                 where = wikilink(article.head.id)
                 text = f"{wikilink(log.id, str(log.date))}: Settle a dispute in {where}"
-                dated.append((log.date, DisputeLine(f"{text}: {literal(words)}", cited)))
+                dated.append((log.date, ListedLine(f"{text}: {literal(words)}", cited)))
     return [line for _, line in sorted(dated, key=lambda x: x[0], reverse=True)[:_MOST_DISPUTES]]

@@ -1,0 +1,116 @@
+import pytest
+
+from daywiki.activity.items import OpenItems
+from tests.faults.promises import assert_consistent
+from tests.story import cite, entry
+from tests.tend.test_overview import OVERVIEW, due, public_text, shop, tend
+
+__all__ = ["shop"]
+
+ALERT, INDEX = "Add an alert for failed payments", "Rebuild the walrus index"
+PROOF = "The new alert for failed payments fired"
+
+
+def actions(time, *items):
+    return entry(time, *items).replace("Decisions Made", "Action Items")
+
+
+def ending(words, proof=PROOF, **changed):
+    def answer(request):
+        items = [item["id"] for item in request["items"] if words in item["text"]]
+        return [
+            {"item": key, "cite": cite(request, proof) | changed, "outcome": "done"}
+            for key in items
+        ]
+
+    return answer
+
+
+def listed(story):
+    return [item["text"] for item in story.json("todo")["items"]]
+
+
+@pytest.fixture
+def busy(shop):
+    shop.log("2026-03-02", actions("09:00", ALERT, INDEX))
+    shop.log("2026-03-03", entry("09:00", f"{PROOF} twice.", "The walrus index is still slow."))
+    return shop
+
+
+def test_an_item_that_a_later_log_ends_leaves_every_list_and_is_paid_for_once(busy):
+    tend(busy, ender=ending("alert"))
+    everything = {item["text"]: item for item in busy.json("todo", "--all")["items"]}
+    assert (everything[ALERT]["state"], listed(busy)) == ("ended", [INDEX])
+    assert everything[ALERT]["ended_by"] == "daily/2026-03-03.md:6"
+    assert "1 item that later logs have ended" in busy.run("todo").stdout
+    assert (ALERT in busy.text(OVERVIEW), INDEX in busy.text(OVERVIEW)) == (False, True)
+    assert [item.text for item in OpenItems(busy.wiki()).actions("shop")] == [INDEX]
+    assert "walrus" not in public_text(busy)
+    assert_consistent(busy)
+
+    files = busy.files()
+    tend(busy)
+    assert (busy.checks, busy.requests, busy.files()) == ([], [], files)
+
+
+def test_a_new_entry_has_only_the_items_checked_that_it_may_end(busy):
+    tend(busy)
+    proof = "Rebuilt the walrus index overnight"
+    busy.log("2026-03-04", entry("09:00", "Lunch was late."))
+    assert due(busy) == []
+    busy.log("2026-03-05", entry("09:00", proof))
+    assert due(busy) == ["has action items that later logs may have ended"]
+    assert busy.json("tend", "--dry-run")["estimated_cost_usd"] > 0
+    tend(busy, ender=ending("walrus", proof))
+    assert [[item["text"] for item in check["items"]] for check in busy.checks] == [[INDEX]]
+    assert (busy.requests, INDEX in busy.text(OVERVIEW), due(busy)) == ([], False, [])
+
+
+@pytest.mark.parametrize("wrong", [{"quote": "The alert was added"}, {"passage": "p99"}])
+def test_an_item_stays_open_without_a_true_quote(busy, wrong):
+    tend(busy, ender=ending("alert", **wrong))
+    assert (len(busy.checks), listed(busy)) == (1, [ALERT, INDEX])
+
+
+def test_an_earlier_passage_ends_nothing(busy):
+    again = "Silence the alert for failed payments"
+    busy.log("2026-03-04", actions("09:00", again))
+    busy.log("2026-03-05", entry("09:00", "Payments failed again."))
+    tend(busy, ender=ending("Silence"))
+    assert again in listed(busy)
+
+
+def test_another_projects_log_is_not_shown(busy):
+    busy.log("2026-04-01", entry("09:00", "The garden has an alert for failed payments too."))
+    busy.run("projects", "assign", "garden")
+    tend(busy)
+    assert "garden" not in busy.checks[0]["prompt"]
+
+
+def test_an_item_is_open_again_when_its_proof_is_gone(busy):
+    tend(busy, ender=ending("alert"))
+    busy.replace("daily/2026-03-03.md", PROOF, "Nothing rang")
+    assert listed(busy) == [ALERT, INDEX]
+    tend(busy)
+    assert ALERT in busy.text(OVERVIEW)
+
+
+def test_the_owner_keeps_an_item_for_good(busy):
+    tend(busy)
+    busy.log("2026-03-03", entry("15:00", "The alert for failed payments is live."))
+    (key,) = tend(busy, ender=ending("alert"))["ended"]
+    assert ALERT in busy.run("todo", "keep", key).stdout
+    busy.log("2026-03-04", entry("09:00", f"{PROOF} again, for the walrus index."))
+    tend(busy, ender=ending("alert"))
+    assert (listed(busy), ALERT in busy.text(OVERVIEW)) == ([ALERT, INDEX], True)
+    assert "not taken for ended" in busy.run("todo", "keep", key).stdout
+
+
+def test_the_overview_gains_new_items_and_says_when_there_are_more(shop):
+    tend(shop)
+    shop.log("2026-03-02", actions("09:00", *(f"Order crate number {n}" for n in range(20))))
+    tend(shop)
+    text = shop.text(OVERVIEW)
+    assert (shop.requests, shop.checks, text.count("]]: Order crate")) == ([], [], 12)
+    assert ("More items are open" in text, due(shop)) == (True, [])
+    assert "More items" not in public_text(shop)
