@@ -281,7 +281,9 @@ def test_an_open_dispute_is_listed_without_a_request(shop):
     shop.log("2026-03-05", entry("09:00", rival))
     shop.compile(lambda r: [update("concepts/rota", change(r, "dispute", "Mondays", rival))])
     tend(shop)
-    line = f"Settle a dispute in [[concepts/rota]]: {rival}"
+    line = (
+        f"Settle a dispute in [[concepts/rota]]: “The rota changes on Mondays.” against “{rival}”"
+    )
     assert (shop.requests, line in shop.text(OVERVIEW), due(shop)) == ([], True, [])
     assert "Settle a dispute" not in public_text(shop)
     rota = "knowledge/concepts/rota.md"

@@ -143,7 +143,7 @@ class ProjectClaims:
         return letters_of(self.project) in letters_of(block.plain)
 
     def _usable(self, article: Article) -> Iterator[ProjectClaim]:
-        disputed, index = dispute_sides(article), self._index
+        disputed = dispute_sides(article)
         for block in _self_contained(article.claims()):
             is_closed = is_question(block) and block.hash[:LABEL_LENGTH] not in self._questions
             is_prose = block.kind != "code" and len(block.plain) >= _SHORTEST_CLAIM
@@ -151,10 +151,14 @@ class ProjectClaims:
                 continue
             if self._ledger.doubt(block) or self._ledger.author(block) == "draft":
                 continue
-            if index.of_block(block, article) - {self.project} or self._is_hidden(block, article):
+            if not self.may_show(block, article):
                 continue
             cited = (article.citations[x] for x in block.cites if x in article.citations)
             yield ProjectClaim(article, block, list(filter(self.is_own, cited)))
+
+    def may_show(self, block: Block, article: Article) -> bool:
+        is_foreign = self._index.of_block(block, article) - {self.project}
+        return not is_foreign and not self._is_hidden(block, article)
 
     def is_own(self, citation: Citation) -> bool:
         names = map(self._index.spelled, self._index.of_citation(citation))

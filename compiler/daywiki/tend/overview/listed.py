@@ -14,7 +14,7 @@ from daywiki.tend.overview.claims import ProjectClaims, is_unpublished
 from daywiki.wiki.editor import Text, written_block
 from daywiki.wiki.history import disputes_in
 from daywiki.wiki.provenance import without_attribution
-from daywiki.wiki.values import DISPUTED, Citation
+from daywiki.wiki.values import DISPUTED, Block, Citation
 from daywiki.wiki.visibility import has_spanning_comment
 from daywiki.wiki.wiki import Wiki
 
@@ -46,19 +46,25 @@ def action_lines(wiki: Wiki, items: list[OpenItem]) -> Iterator[ListedLine]:
             yield ListedLine(f"{wikilink(log.head.id, str(item.date))}: {text}", [cited])
 
 
+def _side(block: Block) -> str:
+    return shorten(one_line(block.plain.removeprefix(DISPUTED)), _LONGEST_DISPUTE)
+
+
 def dispute_lines(wiki: Wiki, claims: ProjectClaims) -> list[ListedLine]:
     """Returns the newest."""
     paths = {item.path for item in claims.open_items if item.kind == "dispute"}
     ids = (key for key in claims.article_ids if wiki.heads[key].path in paths)
     dated = []
     for article in (wiki.article(key) for key in ids if not has_spanning_comment(wiki, key)):
-        for block in (dispute.blocks[-1] for dispute in disputes_in(article)):
+        for _, contested, (*_, block) in disputes_in(article):
             cited = [article.citations[x] for x in block.cites if x in article.citations]
             target = wiki.resolver.find(cited[-1].log) if cited else None
             log = wiki.log_heads.get(target.id) if target else None
             is_usable = all(map(claims.is_own, cited)) and not is_unpublished(block, article)
             if log and log.date and is_usable:
-                words = shorten(one_line(block.plain.removeprefix(DISPUTED)), _LONGEST_DISPUTE)
+                words = _side(block)
+                if not contested.disputes and claims.may_show(contested, article):
+                    words = f"“{_side(contested)}” against “{words}”"
                 where = wikilink(article.head.id)
                 text = f"{wikilink(log.id, str(log.date))}: Settle a dispute in {where}"
                 dated.append((log.date, ListedLine(f"{text}: {literal(words)}", cited)))
