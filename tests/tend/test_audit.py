@@ -6,6 +6,7 @@ import daywiki
 from daywiki.storage.text import json_size
 from daywiki.wiki.ledger import Ledger
 from tests.faults.payments import PAID, PaidModel
+from tests.faults.promises import assert_consistent
 from tests.story import add, change, entry, new, update
 from tests.tend.auditing import (
     QUEUE,
@@ -391,3 +392,45 @@ def test_words_that_a_claim_kept_get_back_the_citation_that_went_to_history(stor
         "daily/2026-03-02",
         "daily/2026-03-09",
     }
+
+
+@pytest.fixture
+def bilingual(story):
+    story.log("2026-03-01", entry("09:00", REDIS))
+    story.log("2026-03-02", entry("09:00", "Очередь чистится каждую ночь."))
+    adopt(story, "The queue runs on Redis and is purged nightly.")
+    return story
+
+
+def test_a_models_search_words_get_a_claim_a_second_reading(bilingual):
+    def model(request):
+        if "last try" in request["prompt"]:
+            return [judge(request, "purged", "supported", REDIS, "чистится каждую ночь")]
+        assert "Очередь" not in request["prompt"]
+        return [judge(request, "purged", "unsupported", REDIS, search=["очередь чистка ночью"])]
+
+    report = audit(bilingual, model)
+    assert (len(bilingual.requests), report["claims"], report["cited"]) == (2, 1, 1)
+    assert len(bilingual.wiki().article(QUEUE).claims()[0].cites) == 2
+    assert_consistent(bilingual)
+
+
+@pytest.mark.parametrize(
+    ("words", "requests"), [("очередь ночью", 2), ("queue Redis", 1), ('морж "OR* ', 1)]
+)
+def test_a_claim_is_read_again_only_with_new_passages_and_only_once(bilingual, words, requests):
+    report = audit(bilingual, lambda r: [judge(r, "purged", "unsupported", search=[words])])
+    assert (len(bilingual.requests), report["unsupported"], report["remaining"]) == (requests, 1, 0)
+    assert bilingual.json("audit", "--dry-run")["requests"] == 0
+
+
+def test_a_summary_needs_its_words_in_the_entry_and_not_in_the_quoted_passage(story):
+    quoted = "Verify that a branch exists before any diff."
+    story.log("2026-03-01", entry("09:00", quoted, "The command failed without validation."))
+    story.log("2026-03-01", entry("11:00", "Lunch is served on the roof terrace."))
+    adopt(story, "Implement validation ahead of the command.", "Sessions expire after a logout.")
+    report = audit(
+        story,
+        lambda r: [judge(r, words, "supported", quoted) for words in ("validation", "Sessions")],
+    )
+    assert (report["cited"], report["unsupported"]) == (1, 1)

@@ -95,6 +95,8 @@ class Verdict(Struct, omit_defaults=True):
     """The labels that a doubted claim cited. The doubt lapses when it gets another citation."""
     edited: list[str] = field(default_factory=list)
     """The cited labels whose passages were gone. When another goes, `audit` asks again."""
+    leads: list[str] = field(default_factory=list)
+    """The labels of passages that may hold what is in doubt. `audit` asks once more, with them."""
 
 
 class RecordHead(Struct, omit_defaults=True):

@@ -151,12 +151,12 @@ class Auditor:
         if not (self._shared.logs and self._shared.logs[0].is_current(ledger.forgotten)):
             logs = SourceLogs(wiki, ledger.forgotten)
             self._shared.logs = logs, cache(partial(PassageSearch, logs))
-        logs, search = self._shared.logs
+        logs, self._search = self._shared.logs
         self._ledger, self._checkpoint = ledger, Checkpoint(wiki)
         self._article_ids, self._wanted = article_ids, wanted
         model, largest = self._requests.settings.model, int(room * _LARGEST_CLAIM_SHARE)
         self._selection = ClaimSelection(ledger, logs, model, largest)
-        self._packer = Packer(room, search, ProjectIndex(wiki))
+        self._packer = Packer(room, self._search, ProjectIndex(wiki))
         targets = filter(None, (wiki.resolver.resolve(key) for key in article_ids))
         ids = list(dict.fromkeys(target.id for target in targets if target.kind == "article"))
         claims = {key: own for key in ids if (own := self._open_claims(key))}
@@ -192,7 +192,7 @@ class Auditor:
         if asked_at.saw_forget():
             answer.write_off()
             return False
-        judgements = list(checked_judgements(request, answer.value))
+        judgements = list(checked_judgements(request, answer.value, self._search))
         answered = {judgement.claim.block.hash for judgement in judgements}
         left_out = {c.attempt for c in request.claims.values() if c.block.hash not in answered}
 
@@ -208,7 +208,8 @@ class Auditor:
         recorded = again_if_changed(commit)
         answer.acknowledge()
         for judgement in recorded:
-            self.report.add(judgement)
+            if not judgement.verdict.leads:
+                self.report.add(judgement)
         self._checkpoint = Checkpoint(wiki)
         return is_as_planned
 

@@ -2,8 +2,9 @@
 
 import datetime
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import NamedTuple
 
 from daywiki.evidence.exact_values import SourceText
@@ -14,12 +15,14 @@ from daywiki.markdown.parser import parse_fragment, plain_text
 from daywiki.storage.text import printable, shorten
 from daywiki.tend.audit.packing import Portion
 from daywiki.tend.audit.request import AuditAnswer, AuditRequest, Judgement
+from daywiki.tend.audit.retrieval import PassageSearch
 from daywiki.tend.audit.selection import OpenClaim
 from daywiki.tend.audit.sources import LoggedPassage
 from daywiki.tend.audit.spellings import CODE_NAME, is_respelled, unknown_names
 from daywiki.wiki.ledger import Verdict
+from daywiki.wiki.values import LABEL_LENGTH
 
-_LONGEST_CORRECTION = 600
+_LONGEST_CORRECTION, _MOST_SEARCHES = 600, 3
 _DISTINCTIVE_CHARACTERS = 3
 """A shorter value, such as `12`, may stand in another passage by chance."""
 
@@ -38,13 +41,17 @@ class CheckedJudgement:
     dispute: str = ""
 
 
-def checked_judgements(request: AuditRequest, answer: AuditAnswer) -> Iterator[CheckedJudgement]:
+def checked_judgements(
+    request: AuditRequest, answer: AuditAnswer, search: Callable[[], PassageSearch]
+) -> Iterator[CheckedJudgement]:
     """Yields a result for each claim that the answer judges. Its last word on a claim counts."""
     portions = {claim: portion for portion in request.pack.portions for claim in portion.claims}
     judgements = {judgement.claim.strip("[] "): judgement for judgement in answer.verdicts}
     for name, claim in request.claims.items():
         if name in judgements:
-            yield _JudgementCheck(claim, judgements[name], portions[claim], request).result()
+            yield _JudgementCheck(
+                claim, judgements[name], portions[claim], request, search
+            ).result()
 
 
 @dataclass(frozen=True)
@@ -53,11 +60,14 @@ class _JudgementCheck:
     judgement: Judgement
     portion: Portion
     request: AuditRequest
+    search: Callable[[], PassageSearch]
 
     def result(self) -> CheckedJudgement:
         match self.judgement.verdict:
             case "unsupported":
-                return self._unsupported(self.judgement.doubted)
+                doubted = self._spans(self.judgement.doubted)
+                verdict = Verdict("unsupported", doubted, leads=self._leads())
+                return CheckedJudgement(self.claim, verdict)
             case "contradicted":
                 return self._contradicted()
             case _ if self.claim.searched_logs is None:  # compile has checked its quotes
@@ -87,6 +97,19 @@ class _JudgementCheck:
 
     def _unsupported(self, words: Sequence[str]) -> CheckedJudgement:
         return CheckedJudgement(self.claim, Verdict("unsupported", self._spans(words)))
+
+    def _leads(self) -> list[str]:
+        """Runs the model's searches. If they find what it has not read, its quotes are kept too."""
+        claim, shown = self.claim, set(self.request.passages.values())
+        if claim.leads or claim.searched_logs is None:
+            return []
+        searches = self.judgement.search[:_MOST_SEARCHES]
+        rows = (self.search().leads(words, claim, self.portion.may_cite) for words in searches)
+        found = [item for row in zip_longest(*rows) for item in row if item]
+        if shown.issuperset(found):
+            return []
+        found = [quote.source for quote in self._quotes()] + found
+        return list(dict.fromkeys(item.passage.id[:LABEL_LENGTH] for item in found))
 
     def _contradicted(self) -> CheckedJudgement:
         quotes = [quote for quote in self._quotes() if not self._is_outdated(quote.source)]
@@ -148,11 +171,11 @@ class _JudgementCheck:
         return [value for value in missing if not is_respelled(value, markdown, text)]
 
     def _is_unrelated(self, sources: Sequence[LoggedPassage], text: str = "") -> bool:
-        """Also compares the sources as one text, since a summary may share one word with each."""
+        """Also compares their entries as one text, since a summary may share one word with each."""
         texts = [source.evidence for source in sources]
         context = "\n".join(p.text for source in sources for p in source.entry.passages)
         claim = text or self.claim.block.plain
-        together = ["\n".join(texts)] if texts else []
+        together = ["\n".join([*texts, context])] if texts else []
         return all(is_unrelated(claim, evidence, context) for evidence in [*texts, *together])
 
     def _is_outdated(self, source: LoggedPassage) -> bool:

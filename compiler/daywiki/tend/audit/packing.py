@@ -17,6 +17,7 @@ _SEARCHED_SHARE = 0.14
 """The share of a request that one article's uncited claims may take. The rest is for passages."""
 _CITED_SHARE = 0.45
 """The share that the cited passages of one claim may take."""
+_LEADS_SHARE = 0.6
 _LIKELY_BYTES, _LIKELY_PER_CLAIM_BYTE = 9000, 6
 _ARTICLE_BYTES = 300
 _RELATED_TRIED, _OTHERS_TRIED = 20, 10
@@ -155,4 +156,8 @@ class Packer:
         likely = Pack(_LIKELY_BYTES + _LIKELY_PER_CLAIM_BYTE * sum(c.size for c in searched))
         likely.show(found.likely)
         further = list(dict.fromkeys([*found.likely, *found.further]))
-        return Portion(claims, [*cited, *likely.passages], further, may_cite)
+        leads = Pack(int(self._room * _LEADS_SHARE))
+        for row in zip_longest(*(claim.leads for claim in searched)):
+            known = (self._search().by_label.get(label) for label in row)
+            leads.show(x for item in known if item and may_cite(item) for x in item.with_context)
+        return Portion(claims, [*cited, *leads.passages, *likely.passages], further, may_cite)

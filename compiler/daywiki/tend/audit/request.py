@@ -36,6 +36,8 @@ class Judgement(Struct, kw_only=True):
     verdict: Literal["supported", "unsupported", "contradicted", "no_fact"]
     correction: str = ""
     """Only for `contradicted`: what the passage says, as one sentence in the claim's language."""
+    search: list[str] = field(default_factory=list)
+    """Only for `unsupported`: for each missing fact, the words that its passage would have."""
 
 
 class AuditAnswer(Struct):
@@ -107,6 +109,7 @@ class AuditRequest:
                     "text": claim.text,
                     "cites": [passage_ids[item] for item in cited if item in passage_ids],
                     "needs_quotes": claim.searched_logs is not None,
+                    "is_last_try": bool(claim.leads),
                 }
                 for claim, cited in portion.claims.items()
             ]

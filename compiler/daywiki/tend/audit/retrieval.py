@@ -2,6 +2,7 @@
 
 A log may be in another language than the article, and then shares only code names, numbers and
 borrowed words with it. Single passages often have none of these, so whole entries are ranked too.
+What that misses is looked up once more, by words that the model gives in the logs' language.
 """
 
 import math
@@ -16,7 +17,7 @@ from daywiki.markdown.parser import parse_fragment, plain_text
 from daywiki.search.terms import terms
 from daywiki.tend.audit.selection import OpenClaim
 from daywiki.tend.audit.sources import LoggedPassage, SourceLogs
-from daywiki.wiki.values import Article, is_listing
+from daywiki.wiki.values import LABEL_LENGTH, Article, is_listing
 
 _RARE_PASSAGES = 60
 """Outside the article's sources, only terms that at most this many passages have are looked up."""
@@ -27,6 +28,8 @@ _MATCHED_WEIGHT = 0.2
 _WORTHWHILE_SHARE = 0.25
 """A further passage must add this share of what the claim's best passage matches."""
 _LIKELY_RELEVANCE = 0.3
+_LEADS_PER_SEARCH, _LEAD_SHARE = 4, 0.25
+"""A lead must match this share of a search, by the rarity of its words."""
 _LONG_ENTRY_BYTES = 9000
 _DISTANCES = (2, 6, 15)
 _CODE_SPAN = re.compile(r"`([^`\n]{3,}?)(?:\(\))?`")
@@ -57,6 +60,7 @@ class PassageSearch:
             self._frequency.update(self._terms[item])
             for term in self._terms[item]:
                 self._postings[term].setdefault(item.log_id, []).append(item)
+        self.by_label = {item.passage.id[:LABEL_LENGTH]: item for item in self._terms}
 
     def find(
         self, claims: Sequence[OpenClaim], may_cite: Callable[[LoggedPassage], bool]
@@ -89,6 +93,22 @@ class PassageSearch:
         )
         further = (item for opening in ranked for item in _near_hits(opening, hits))
         return FoundPassages(list(dict.fromkeys(likely)), list(further))
+
+    def leads(
+        self, words: str, claim: OpenClaim, is_wanted: Callable[[LoggedPassage], bool]
+    ) -> list[LoggedPassage]:
+        """Returns the best passages that have two or more of a model's search words."""
+        first, known = list(claim.searched_logs or ()), self._frequency
+        wanted = [term for term in dict.fromkeys(terms(words)) if term in known]
+        weights = {term: self._rarity(term) for term in wanted[:_TERMS_LOOKED_UP]}
+        least, scores = _LEAD_SHARE * sum(weights.values()), Scores()
+        for item in dict.fromkeys(x for term in weights for x in self._having(term, first)):
+            own = [weight for term, weight in weights.items() if term in self._terms[item]]
+            if len(own) >= min(2, len(weights)) and sum(own) >= least and is_wanted(item):
+                scores[item] = (
+                    sum(own) * _weight(item, first) / (20 + len(self._terms[item])) ** 0.3
+                )
+        return nlargest(_LEADS_PER_SEARCH, scores, key=scores.__getitem__)
 
     def _rarity(self, term: str) -> float:
         return math.log(1 + len(self._terms) / (1 + self._frequency[term]))

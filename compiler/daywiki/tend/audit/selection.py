@@ -14,7 +14,7 @@ from daywiki.graph.links import LinkGraph
 from daywiki.privacy.phrases import text_without_forgotten
 from daywiki.storage.text import digest
 from daywiki.tend.audit.sources import LoggedPassage, SourceLogs, ToolLine, size_in_request
-from daywiki.wiki.ledger import Ledger
+from daywiki.wiki.ledger import Ledger, Verdict
 from daywiki.wiki.values import LABEL_LENGTH, Article, Block, cited_labels
 from daywiki.wiki.wiki import Wiki
 
@@ -26,11 +26,12 @@ _FEW_ARTICLES = 10
 _EXACT_VALUE = re.compile(r"`|\d|://")
 _ERROR_TEXT = re.compile(r'[`"“]([^`"”\n]{8,200})[`"”]|\b([A-Z]+_[A-Z]+)\b')
 _HALF_AGE_DAYS = 60
+_NO_VERDICT = Verdict("unsupported")
 
 
 @dataclass(frozen=True, eq=False)
 class OpenClaim:
-    """A claim that has no verdict."""
+    """A claim that has no verdict, or none that is final."""
 
     article: Article
     block: Block
@@ -45,6 +46,8 @@ class OpenClaim:
     """The ledger's `settled` gets this key if an answer leaves the claim out."""
     tool_lines: list[ToolLine]
     """Of each searched log, a tool's line that has the claim's code, such as `FLUSH_ERROR`."""
+    leads: list[str]
+    """The `leads` of its verdict, if this is its second reading."""
 
     @cached_property
     def size(self) -> int:
@@ -84,7 +87,9 @@ class ClaimSelection:
 
     def _needs_verdict(self, block: Block, article: Article) -> bool:
         verdict = self._ledger.verdict(block)
-        return not verdict or not set(self._edited(block, article)) <= set(verdict.edited)
+        if not verdict or verdict.leads:
+            return True
+        return not set(self._edited(block, article)) <= set(verdict.edited)
 
     def _cited_logs(self, block: Block, article: Article) -> dict[str, str]:
         """Returns the log of each citation, by label. Logs that are not there are left out."""
@@ -115,9 +120,8 @@ class ClaimSelection:
             return None
         text = text_without_forgotten(block.text, ledger.forgotten)
         lines = [line for log_id in searched or () for line in self._tool_lines(log_id, block)]
-        return OpenClaim(
-            article, block, text, list(dict.fromkeys(cited)), edited, searched, attempt, lines
-        )
+        cited, leads = list(dict.fromkeys(cited)), (ledger.verdict(block) or _NO_VERDICT).leads
+        return OpenClaim(article, block, text, cited, edited, searched, attempt, lines, leads)
 
     def _tool_lines(self, log_id: str, claim: Block) -> Iterator[ToolLine]:
         for spelled in _ERROR_TEXT.findall(claim.text):
