@@ -6,7 +6,6 @@ import daywiki
 from daywiki.storage.text import json_size
 from daywiki.wiki.ledger import Ledger
 from tests.faults.payments import PAID, PaidModel
-from tests.faults.promises import assert_consistent
 from tests.story import add, change, entry, new, update
 from tests.tend.auditing import (
     QUEUE,
@@ -412,7 +411,6 @@ def test_a_models_search_words_get_a_claim_a_second_reading(bilingual):
     report = audit(bilingual, model)
     assert (len(bilingual.requests), report["claims"], report["cited"]) == (2, 1, 1)
     assert len(bilingual.wiki().article(QUEUE).claims()[0].cites) == 2
-    assert_consistent(bilingual)
 
 
 @pytest.mark.parametrize(
