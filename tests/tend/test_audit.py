@@ -398,26 +398,32 @@ def bilingual(story):
     story.log("2026-03-01", entry("09:00", REDIS))
     story.log("2026-03-02", entry("09:00", "Очередь чистится каждую ночь."))
     adopt(story, "The queue runs on Redis and is purged nightly.")
+    story.replace(f"knowledge/{QUEUE}.md", "- The queue", "In short:\n\n- The queue")
     return story
+
+
+def searching(request, words):
+    leads = [judge(request, "In short", "no_fact")] if len(request["claims"]) > 1 else []
+    return [*leads, judge(request, "purged", "unsupported", REDIS, search=[words])]
 
 
 def test_a_models_search_words_get_a_claim_a_second_reading(bilingual):
     def model(request):
-        if "last try" in request["prompt"]:
+        if "(find, last try) (under: In short:)" in request["prompt"]:
             return [judge(request, "purged", "supported", REDIS, "чистится каждую ночь")]
         assert "Очередь" not in request["prompt"]
-        return [judge(request, "purged", "unsupported", REDIS, search=["очередь чистка ночью"])]
+        return searching(request, "очередь чистка ночью")
 
     report = audit(bilingual, model)
     assert (len(bilingual.requests), report["claims"], report["cited"]) == (2, 1, 1)
-    assert len(bilingual.wiki().article(QUEUE).claims()[0].cites) == 2
+    assert len(bilingual.wiki().article(QUEUE).claims()[1].cites) == 2
 
 
 @pytest.mark.parametrize(
     ("words", "requests"), [("очередь ночью", 2), ("queue Redis", 1), ('морж "OR* ', 1)]
 )
 def test_a_claim_is_read_again_only_with_new_passages_and_only_once(bilingual, words, requests):
-    report = audit(bilingual, lambda r: [judge(r, "purged", "unsupported", search=[words])])
+    report = audit(bilingual, lambda request: searching(request, words))
     assert (len(bilingual.requests), report["unsupported"], report["remaining"]) == (requests, 1, 0)
     assert bilingual.json("audit", "--dry-run")["requests"] == 0
 

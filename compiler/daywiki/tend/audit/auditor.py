@@ -31,6 +31,8 @@ Wanted = Callable[[Block], bool]
 
 _ANSWER_BYTES_PER_CLAIM, _QUOTE_BYTES_PER_CLAIM = 100, 200
 _LARGEST_CLAIM_SHARE = 0.4
+_SECOND_READINGS = 0.2
+"""What they add to the cost of adopted claims. It was less with logs in the wiki's language."""
 
 
 def any_claim(block: Block) -> bool:
@@ -102,9 +104,13 @@ class Auditor:
             asked = request.claims.values()
             articles |= dict.fromkeys(claim.article.head.id for claim in asked)
             claims, requests = claims + len(asked), requests + 1
-            sent += self._prompter.fixed_bytes + json_size(request.question.prompt)
             quoted = sum(claim.searched_logs is not None for claim in asked)
-            written += _ANSWER_BYTES_PER_CLAIM * len(asked) + _QUOTE_BYTES_PER_CLAIM * quoted
+            readings = 1 + _SECOND_READINGS * quoted / len(asked)
+            sent += int(
+                readings * (self._prompter.fixed_bytes + json_size(request.question.prompt))
+            )
+            answer = _ANSWER_BYTES_PER_CLAIM * len(asked) + _QUOTE_BYTES_PER_CLAIM * quoted
+            written += int(readings * answer)
             done = {claim.block.hash for claim in asked}
             for key in self._holding(done):
                 self._wait(key, [c for c in self._waiting[key] if c.block.hash not in done])

@@ -107,6 +107,7 @@ class AuditRequest:
                     "article": self._clean(head.id),
                     "section": self._clean(claim.heading),
                     "text": claim.text,
+                    "under": self._clean(claim.introduction),
                     "cites": [passage_ids[item] for item in cited if item in passage_ids],
                     "needs_quotes": claim.searched_logs is not None,
                     "is_last_try": bool(claim.leads),

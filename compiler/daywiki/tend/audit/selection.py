@@ -12,7 +12,7 @@ from daywiki.config.settings import ModelSettings
 from daywiki.evidence.wording import content_words
 from daywiki.graph.links import LinkGraph
 from daywiki.privacy.phrases import text_without_forgotten
-from daywiki.storage.text import digest
+from daywiki.storage.text import digest, shorten
 from daywiki.tend.audit.sources import LoggedPassage, SourceLogs, ToolLine, size_in_request
 from daywiki.wiki.ledger import Ledger, Verdict
 from daywiki.wiki.values import LABEL_LENGTH, Article, Block, cited_labels
@@ -26,6 +26,7 @@ _FEW_ARTICLES = 10
 _EXACT_VALUE = re.compile(r"`|\d|://")
 _ERROR_TEXT = re.compile(r'[`"“]([^`"”\n]{8,200})[`"”]|\b([A-Z]+_[A-Z]+)\b')
 _HALF_AGE_DAYS = 60
+_LONGEST_INTRODUCTION = 200
 _NO_VERDICT = Verdict("unsupported")
 
 
@@ -51,7 +52,18 @@ class OpenClaim:
 
     @cached_property
     def size(self) -> int:
-        return size_in_request(self.text)
+        return size_in_request(self.text + self.introduction)
+
+    @cached_property
+    def introduction(self) -> str:
+        """In a second reading, the line that leads into its list, which is not asked again."""
+        if not self.leads or self.block.kind != "bullet":
+            return ""
+        above = [
+            b for b in self.article.blocks if b.start < self.block.start and b.kind != "bullet"
+        ]
+        is_lead = above and above[-1].section == self.block.section and above[-1].plain[-1:] == ":"
+        return shorten(above[-1].plain, _LONGEST_INTRODUCTION) if is_lead else ""
 
     @property
     def linked_names(self) -> set[str]:
