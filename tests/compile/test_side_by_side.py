@@ -60,8 +60,9 @@ def test_other_projects_run_together_even_in_the_same_words(story, monkeypatch):
 
     for day, project in enumerate(["shop", "blog", "game", "bank", "farm"], 1):
         story.log(f"2026-03-0{day}", entry("09:00", REDIS, title=f"Queue [{project}]"))
-    CrowdedModel(monkeypatch, None).crowding(answer, 4)
+    model = CrowdedModel(monkeypatch, None).crowding(answer, 4)
     assert len(story.json(*JOBS)["created"]) == 5
+    assert not [request for request in model.requests if "same_topic_as" in request["prompt"]]
 
 
 @pytest.mark.parametrize(("old", "current", "requests"), [(REDIS, SQLITE, 4), (BROKER, FILE, 5)])
@@ -104,6 +105,50 @@ def test_a_reversal_that_shares_only_the_name_of_what_it_replaces_is_asked_again
     assert story.claims("concepts/job-queue") == [current]
 
 
+@pytest.mark.parametrize("flags", [(), ("--commit",)])
+def test_a_model_names_the_entry_in_flight_that_has_its_topic_in_other_words(
+    story, monkeypatch, request, flags
+):
+    if flags:
+        request.getfixturevalue("git")
+
+    def answer(asked):
+        text = asked["passages"][0]["text"]
+        if text == BROKER:
+            model.hold_until_asked(3)
+        if text == FILE and (line := re.search(rf"^- (e\d+): .*{BROKER}", asked["prompt"], re.M)):
+            return {"articles": [new("Storage", add(asked, text)) | {"same_topic_as": [line[1]]}]}
+        return editor(asked)
+
+    log_each(story, TOPICS["Kettle"], BROKER, FILE)
+    model = CrowdedModel(monkeypatch, answer)
+    report = story.json(*JOBS, *flags)
+    assert (report["requests"], report["created"]) == (4, ["concepts/kettle", "concepts/job-queue"])
+    assert story.claims("concepts/job-queue") == [FILE]
+    assert "same_topic_as" not in model.requests[-1]["prompt"]
+    assert_consistent(story)
+
+
+def test_an_earlier_entry_that_starts_later_waits_for_the_one_that_it_names(story, monkeypatch):
+    kettle = "Redis is our broker for the kettle."  # BROKER waits for it, and FILE does not
+
+    def answer(asked):
+        text = asked["passages"][0]["text"]
+        if text == FILE:
+            model.hold(lambda: any(BROKER in r["prompt"] for r in model.requests))
+            return {"articles": [new("Storage", add(asked, text))]}
+        if text == kettle:
+            model.hold_until_asked(3)
+        if line := text == BROKER and re.search(rf"^- (e\d+): .*{FILE}", asked["prompt"], re.M):
+            return {"articles": [new("Broker", add(asked, text)) | {"same_topic_as": [line[1]]}]}
+        return {"articles": [new("Storage" if text == BROKER else "Kettle", add(asked, text))]}
+
+    log_each(story, TOPICS["Piano"], kettle, BROKER, FILE)
+    model = CrowdedModel(monkeypatch, answer)
+    assert story.json(*JOBS)["created"] == ["concepts/kettle", "concepts/storage"]
+    assert (len(model.requests), FILE in model.requests[-1]["prompt"]) == (5, True)
+
+
 def test_overtaken_edits_that_fill_more_than_one_retry_are_all_asked_again(story, monkeypatch):
     facts = [f"Pot {number} is glazed {'deep and ' * 15}blue." for number in range(90)]
 
@@ -124,7 +169,7 @@ def test_overtaken_edits_that_fill_more_than_one_retry_are_all_asked_again(story
 
 def test_an_answer_that_waits_for_an_earlier_one_survives_ctrl_c(story, monkeypatch):
     def interrupted(request):
-        if "Chains" in request["prompt"]:
+        if "Chains" in request["passages"][0]["text"]:
             model.hold(lambda: len(model.requests) == 5 and model.in_flight == 1)
             raise KeyboardInterrupt
         return editor(request)

@@ -193,5 +193,6 @@ def _joined(first: Destination, second: Destination) -> Destination:
         tags=one.tags + other.tags,
         related=one.related + other.related,
         edits=one.edits + other.edits,
+        same_topic_as=one.same_topic_as + other.same_topic_as,
     )
     return Destination(first.id, proposal, first.article)

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from msgspec.structs import replace
 
 from daywiki.compile.destinations import Destination, Names
+from daywiki.compile.glimpses import awaited_passages
 from daywiki.compile.job import Job
 from daywiki.search.similarity import cosine, vectors_of
 from daywiki.search.terms import terms
@@ -14,7 +15,7 @@ from daywiki.wiki.ledger import Ledger
 from daywiki.wiki.projects import ProjectIndex
 from daywiki.wiki.proposals import Answer
 from daywiki.wiki.rejected import Rejection
-from daywiki.wiki.values import Block
+from daywiki.wiki.values import Block, cited_labels
 from daywiki.wiki.wiki import Wiki
 
 _REASON = "while you answered, another log was written into"
@@ -77,10 +78,12 @@ class Overtaken:
         for destination in destinations:
             vector = vectors["new", destination.id]
             given_up = [words for words in self._given_up(destination) if not words <= known]
+            awaited = awaited_passages([destination.proposal], self._job.glimpses)
             rivals = [
                 key
                 for key in self._unseen
                 if key == destination.id
+                or awaited & cited_labels(self._unseen[key])
                 or (destination.is_new and _are_alike(destination.title, heads[key].title))
                 or (key in near and cosine(vector, vectors["unseen", key]) >= _ALIKE_TEXTS)
                 or (key in near and self._mentions(key, given_up))

@@ -6,6 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from daywiki.compile.applier import Applier, ArticleInConflict
+from daywiki.compile.glimpses import awaited_passages
 from daywiki.compile.job import Job
 from daywiki.compile.offline.proposer import OfflineProposer
 from daywiki.compile.prompt import Prompter
@@ -172,13 +173,15 @@ class Pipeline:
         if isinstance(proposer, OfflineProposer):
             return proposer.answered(job)
         try:
-            job = yield from proposer.answered(job)
+            job = yield from proposer.answered(job, self._schedule.beside(place))
         except QUESTION_ERRORS as error:
             if self._requests.backend == "agent":  # it is to correct this very answer
                 raise
             self._note_refusal(job.batch.log_id, error)
             raise PlanOutdated from error
-        while not self._schedule.may_apply(place):
+        assert job.paid
+        awaited = awaited_passages(job.paid.answer.articles, job.glimpses)
+        while not self._schedule.may_apply(place, awaited):
             yield
         proposer.check_plan()
         return replace(job, batch=replace(job.batch, ends_log=self._schedule.is_last_of_log(place)))

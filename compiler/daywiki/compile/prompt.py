@@ -94,6 +94,7 @@ class Prompter:
             repeats=_repeats(job.batch),
             used=set(job.used),
             failed=job.failed,
+            glimpses=job.glimpses,
             shown=shown,
             listed=listed,
         )

@@ -1,10 +1,12 @@
 """Step 3: asks a model about a job, and stores the answer before anything else uses it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from msgspec.structs import replace
 
+from daywiki.compile.batches import Batch
+from daywiki.compile.glimpses import glimpses
 from daywiki.compile.job import CompileRequest, Job, Paid, storing
 from daywiki.compile.prompt import Prompter
 from daywiki.compile.retriever import Retriever
@@ -41,8 +43,8 @@ class ModelProposer:
         if requests.backend != "agent":  # it answers between two runs, so nothing waits for it
             requests.while_waiting = self._unlocked
 
-    def answered(self, job: Job) -> Steps[Job]:
-        """Returns the job with its request and its answer."""
+    def answered(self, job: Job, beside: Iterable[Batch]) -> Steps[Job]:
+        """Returns the job with its request and its answer. A retry is not told what is `beside`."""
         requests = self._requests
         if job.paid:
             return job
@@ -51,6 +53,8 @@ class ModelProposer:
         requests.spending.check()
         request = job.request
         if not request or not self._is_awaited(job, request):
+            shown = [] if job.failed else glimpses(job.batch, beside, self._prompter.room)
+            job = replace(job, glimpses=shown)
             request = self._prompter.request(job, self._retriever)
             job = replace(job, request=request, records_seen=len(self._ledger.heads))
         # The next run could not make this request again, once other answers have changed the wiki.

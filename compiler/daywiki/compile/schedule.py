@@ -1,10 +1,12 @@
 """Decides which jobs may be asked, and which answers applied, while others are in flight."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, Set
 from itertools import islice, takewhile
 
+from daywiki.compile.batches import Batch
 from daywiki.compile.job import Job
 from daywiki.compile.topics import BatchTopics, share_a_project
+from daywiki.wiki.values import LABEL_LENGTH
 
 _REACH_PER_REQUEST, _REACH_LOG_BY_LOG = 12, 2
 
@@ -34,16 +36,32 @@ class Schedule:
             earlier.append(place)
         return None
 
-    def may_apply(self, place: int) -> bool:
-        """An answer waits for the earlier ones of its project that were asked for before it."""
-        batch, ahead = self.unfinished[place].batch, self.running[: self.running.index(place)]
-        for other in takewhile(lambda other: other < place, self.unfinished):
-            earlier = self.unfinished[other].batch
-            if self._log_by_log and earlier.log_id != batch.log_id:
+    def beside(self, place: int) -> Iterator[Batch]:
+        """Yields the batches that may be written before this one, though its request lacks them."""
+        return (self.unfinished[other].batch for other in self._ahead(place))
+
+    def may_apply(self, place: int, awaited: Set[str] = frozenset()) -> bool:
+        """An answer waits for the earlier ones of its project that were asked for before it.
+
+        It also waits for the batches with the passages that its model has `awaited`.
+        """
+        batch = self.unfinished[place].batch
+        for other in self._ahead(place):
+            theirs = self.unfinished[other].batch
+            if self._log_by_log and theirs.log_id != batch.log_id:
                 return False
-            if other in ahead and share_a_project(earlier.excerpts, batch.excerpts):
+            is_asked_first = other < place and other in self.running[: self.running.index(place)]
+            if is_asked_first and share_a_project(theirs.excerpts, batch.excerpts):
+                return False
+            if any(key[:LABEL_LENGTH] in awaited for key in theirs.passage_ids()):
                 return False
         return True
+
+    def _ahead(self, place: int) -> list[int]:
+        """Returns the jobs that a job may wait for. None of them waits for it in turn."""
+        if self._log_by_log:
+            return list(takewhile(lambda other: other < place, self.unfinished))
+        return self.running[: self.running.index(place)]
 
     def is_last_of_log(self, place: int) -> bool:
         log_id = self.unfinished[place].batch.log_id

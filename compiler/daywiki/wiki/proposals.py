@@ -41,6 +41,7 @@ class Proposal(Struct, frozen=True):
     tags: list[str] = field(default_factory=list)
     related: list[Related] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)
+    same_topic_as: list[str] = field(default_factory=list)
 
 
 class Answer(Struct, frozen=True):
