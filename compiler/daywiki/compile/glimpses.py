@@ -24,14 +24,12 @@ class Glimpse(Struct, frozen=True):
     """The labels of the entry's passages."""
 
 
-def glimpses(batch: Batch, others: Iterable[Batch], room: int) -> list[Glimpse]:
+def glimpses(batch: Batch, others: Iterable[Excerpt], room: int) -> list[Glimpse]:
     """Sums up each entry of `others` that may be of the batch's project in a line.
 
     `room` is the size of a whole prompt.
     """
-    entries = [
-        e for other in others for e in other.excerpts if share_a_project([e], batch.excerpts)
-    ]
+    entries = [entry for entry in others if share_a_project([entry], batch.excerpts)]
     most_bytes = int(room * _MOST_OF_A_REQUEST)
     entries = entries[-(most_bytes // _FEWEST_BYTES) :]
     share = min(_BYTES_FOR_ALL, most_bytes) // max(1, len(entries))

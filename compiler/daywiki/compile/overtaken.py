@@ -19,7 +19,7 @@ from daywiki.wiki.values import Block, cited_labels
 from daywiki.wiki.wiki import Wiki
 
 _REASON = "while you answered, another log was written into"
-_REMEDY = "so fit the edit to what that says now, or repeat it if it is about something else"
+_REMEDY = "so edit that, superseding what is now false, or repeat the edit if its topic is another"
 _ALIKE_TEXTS, _ALIKE_TITLES = 0.15, 0.6
 _GIVEN_UP = re.compile(
     r"\b(?:replac(?:e[sd]?|ing)|dropp(?:ed|ing)|abandon\w*|revert\w*|no longer|instead of"

@@ -149,6 +149,8 @@ class Pipeline:
                 self._report.add(job, outcome.created, outcome.updated, outcome.left_out)
                 self._report.unlinked += outcome.unlinked
                 ends_log, job = job.batch.ends_log, outcome.retry
+                if job:
+                    schedule.note_retry(place, job)
         except ArticleInConflict as error:  # the stored answer is applied by a later run
             self._refusals[log_id] = str(error)
             raise PlanOutdated from error

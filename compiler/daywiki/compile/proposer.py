@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 
 from msgspec.structs import replace
 
-from daywiki.compile.batches import Batch
+from daywiki.compile.batches import Excerpt
 from daywiki.compile.glimpses import glimpses
 from daywiki.compile.job import CompileRequest, Job, Paid, storing
 from daywiki.compile.prompt import Prompter
@@ -43,7 +43,7 @@ class ModelProposer:
         if requests.backend != "agent":  # it answers between two runs, so nothing waits for it
             requests.while_waiting = self._unlocked
 
-    def answered(self, job: Job, beside: Iterable[Batch]) -> Steps[Job]:
+    def answered(self, job: Job, beside: Iterable[Excerpt]) -> Steps[Job]:
         """Returns the job with its request and its answer. A retry is not told what is `beside`."""
         requests = self._requests
         if job.paid:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence, Set
 from itertools import islice, takewhile
 
-from daywiki.compile.batches import Batch
+from daywiki.compile.batches import Excerpt
 from daywiki.compile.job import Job
 from daywiki.compile.topics import BatchTopics, share_a_project
 from daywiki.wiki.values import LABEL_LENGTH
@@ -22,6 +22,7 @@ class Schedule:
         self.unfinished = dict(enumerate(jobs))
         self.running: list[int] = []
         """In the order in which they started."""
+        self._cited_by_retry: dict[int, set[str]] = {}
         self._topics, self._log_by_log = BatchTopics([job.batch for job in jobs]), log_by_log
         self._reach = most_in_flight * (_REACH_LOG_BY_LOG if log_by_log else _REACH_PER_REQUEST)
 
@@ -36,9 +37,18 @@ class Schedule:
             earlier.append(place)
         return None
 
-    def beside(self, place: int) -> Iterator[Batch]:
-        """Yields the batches that may be written before this one, though its request lacks them."""
-        return (self.unfinished[other].batch for other in self._ahead(place))
+    def note_retry(self, place: int, retry: Job) -> None:
+        self._cited_by_retry[place] = {
+            key for r in retry.failed for key in retry.batch.cited_by(r.edit)
+        }
+
+    def beside(self, place: int) -> Iterator[Excerpt]:
+        """Yields the entries that are not written yet, but may be before this batch is."""
+        for other in self._ahead(place):
+            left = self._cited_by_retry.get(other)
+            for excerpt in self.unfinished[other].batch.excerpts:
+                if not left or any(passage.id in left for passage in excerpt.passages):
+                    yield excerpt
 
     def may_apply(self, place: int, awaited: Set[str] = frozenset()) -> bool:
         """An answer waits for the earlier ones of its project that were asked for before it.
