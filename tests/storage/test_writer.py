@@ -1,6 +1,7 @@
 import itertools
 import os
 import threading
+from contextlib import suppress
 
 import pytest
 
@@ -24,12 +25,23 @@ def writer(story):
     return story.wiki().writer
 
 
-def test_a_file_that_is_being_read_is_replaced_all_the_same(story, writer):
-    reader = (story.root / "knowledge/a.md").open("rb")  # Windows now refuses to replace it
+@pytest.mark.parametrize("path", BEFORE)
+def test_a_file_that_is_being_read_is_replaced_or_deleted_all_the_same(story, writer, path):
+    reader = (story.root / path).open("rb")  # Windows now refuses to replace or delete it
     with writer.lock():
         threading.Timer(0.5, reader.close).start()
+        writer.commit(CHANGES)
+    assert story.files() == AFTER
+
+
+def test_a_read_only_file_does_not_block_later_writes(story, writer):
+    (story.root / "knowledge/a.md").chmod(0o444)
+    with writer.lock(), suppress(DaywikiError):  # Windows refuses to replace it
         writer.commit(CHANGES[:1])
-    assert story.read("knowledge/a.md") == "new a"
+    assert not list(story.root.glob(".daywiki/journal/*"))
+    with writer.lock():
+        writer.commit(CHANGES[1:])
+    assert story.read("knowledge/deep/b.md") == "new b"
 
 
 @pytest.mark.parametrize("call", ["fsync", "replace"])

@@ -8,6 +8,7 @@ from pathlib import Path
 from daywiki.config.settings import ARCHIVE_FOLDER
 from daywiki.errors import DaywikiError
 from daywiki.site.urls import SEARCH
+from daywiki.storage.atomic import delete
 from daywiki.storage.confinement import confine, is_confined, keep_out_of_git
 from daywiki.storage.paths import STATE_FOLDER
 
@@ -113,4 +114,4 @@ def remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:
-        path.unlink(missing_ok=True)
+        delete(path)

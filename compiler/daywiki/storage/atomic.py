@@ -3,24 +3,34 @@
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 OWNER_ONLY = 0o600
-_PAUSES = (0.01, 0.03, 0.1, 0.3, 1.0) if sys.platform == "win32" else ()
+_IS_WINDOWS = sys.platform == "win32"
+_PAUSES = (0.01, 0.03, 0.1, 0.3, 1.0) if _IS_WINDOWS else ()
 
 
 def move_over(source: Path, target: Path) -> None:
     """Renames a file over another. Windows refuses while either is being read, so it waits."""
+    _retry_while_open(lambda: source.replace(target))
+
+
+def delete(path: Path) -> None:
+    """Deletes a file if it exists. Windows refuses while it is being read, so it waits."""
+    _retry_while_open(lambda: path.unlink(missing_ok=True))
+
+
+def _retry_while_open(action: Callable[[], object]) -> None:
     for seconds in _PAUSES:
         with suppress(PermissionError):
-            source.replace(target)
+            action()
             return
         time.sleep(seconds)
-    source.replace(target)
+    action()
 
 
 @contextmanager
@@ -32,7 +42,8 @@ def new_file(path: Path, mode: int | None = None) -> Iterator[BinaryIO]:
         yield file
         file.flush()
         os.fsync(file.fileno())
-    if mode is not None:
+    # On Windows a mode can only make the file read-only, and then it could not be deleted.
+    if mode is not None and not _IS_WINDOWS:
         path.chmod(mode)
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from daywiki.errors import DaywikiError
-from daywiki.storage.atomic import write_whole
+from daywiki.storage.atomic import delete, write_whole
 from daywiki.storage.confinement import confine, keep_out_of_git
 from daywiki.storage.paths import STATE_FOLDER
 
@@ -39,7 +39,7 @@ def write_trouble(root: Path, trouble: str) -> None:
     if trouble:
         write_whole(state_folder(root) / TROUBLE_FILE, trouble.encode("utf-8", "replace"))
     else:
-        state_path(root, TROUBLE_FILE).unlink(missing_ok=True)
+        delete(state_path(root, TROUBLE_FILE))
 
 
 def explained(error: Exception) -> str:

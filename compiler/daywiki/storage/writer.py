@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 import msgspec
 
 from daywiki.errors import DaywikiError
-from daywiki.storage.atomic import move_over, new_file, write_whole
+from daywiki.storage.atomic import delete, move_over, new_file, write_whole
 from daywiki.storage.confinement import confine
 from daywiki.storage.paths import STATE_FOLDER
 from daywiki.storage.worker_state import state_folder
@@ -163,7 +163,7 @@ class Writer:
 
     def _move(self, number: int, target: Path, *, deletes: bool) -> None:
         if deletes:
-            target.unlink(missing_ok=True)
+            delete(target)
         else:
             target.parent.mkdir(parents=True, exist_ok=True)
             move_over(self._journal / f"{number}.new", target)
@@ -209,7 +209,7 @@ class Writer:
             if old.exists():
                 move_over(old, target)
             else:
-                target.unlink(missing_ok=True)
+                delete(target)
 
     def _place(self, path: str) -> Path:
         confine(self._root, path)

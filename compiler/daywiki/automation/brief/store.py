@@ -8,7 +8,7 @@ from pathlib import Path
 
 from daywiki.automation.brief.current import WAIT_SECONDS, current_notes
 from daywiki.config.repository import ProjectRepository, path_endings, repository_key
-from daywiki.storage.atomic import write_whole
+from daywiki.storage.atomic import delete, write_whole
 from daywiki.storage.worker_state import state_folder, state_path
 
 _BRIEFS = "briefs"
@@ -70,7 +70,7 @@ class BriefStore:
         }
         write_whole(self._folder / _INDEX, json.dumps(index).encode())
         for file in older:
-            file.unlink(missing_ok=True)
+            delete(file)
 
     def empty(self) -> None:
         import shutil  # hooks do not need it

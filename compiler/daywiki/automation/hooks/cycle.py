@@ -13,6 +13,7 @@ from daywiki.automation.hooks.steps import StepResult, Steps
 from daywiki.automation.hooks.sweep import sweep
 from daywiki.automation.hooks.tending import may_tend_in_background, tend_once_a_day
 from daywiki.compile.status import wiki_status
+from daywiki.storage.atomic import delete
 from daywiki.storage.worker_state import state_path, write_trouble
 from daywiki.wiki.wiki import Wiki
 
@@ -70,7 +71,7 @@ class WorkerCycle:
                 is_done = not outcome.stopped
                 rewrite(file, job._replace(instructions="", archived=True))
             if is_done or self._files.setdefault(path, file) != file:
-                file.unlink(missing_ok=True)
+                delete(file)
 
     def _capture(self) -> bool:
         """Capture the due jobs, failed ones last. Return whether a compile may follow."""
@@ -122,7 +123,7 @@ class WorkerCycle:
         if not outcome.stopped or is_hopeless:
             self._failures.drop(task)
             if task in self._files:
-                self._files.pop(task).unlink(missing_ok=True)
+                delete(self._files.pop(task))
         elif outcome.stopped == "error" and (self._steps.background or not self._steps.is_agent):
             self._failures.add(
                 task,

@@ -14,6 +14,7 @@ from daywiki.automation.brief.store import BriefStore
 from daywiki.automation.hooks.launch import WAKE_FILE, start_worker
 from daywiki.config.discovery import claude_home
 from daywiki.errors import DaywikiError
+from daywiki.storage.atomic import delete
 from daywiki.storage.worker_state import explained, state_folder, state_path, write_trouble
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def work(root: Path) -> None:
     with suppress(Timeout):
         while wake.exists():
             with _lock(root).acquire(blocking=False):
-                wake.unlink(missing_ok=True)
+                delete(wake)
                 _cycle_in_background(root)
 
 

@@ -13,6 +13,7 @@ from daywiki.archive.projects import PROJECTS, Projects
 from daywiki.archive.store import Archive
 from daywiki.errors import DaywikiError
 from daywiki.privacy.phrases import is_forgotten_id
+from daywiki.storage.atomic import delete
 from daywiki.storage.paths import MEMORIES, NOTES, TRANSCRIPT
 from daywiki.storage.text import fold, visible_line
 from daywiki.storage.writer import bytes_of
@@ -101,7 +102,7 @@ class ArchiveSweep:
             for inner in path.glob("*/"):
                 shutil.rmtree(inner)
             for file in sorted(path.iterdir(), key=lambda file: file.name in (NOTES, TRANSCRIPT)):
-                file.unlink()
+                delete(file)
             path.rmdir()
         (self._archive.root / "partial").unlink(missing_ok=True)
 
@@ -144,7 +145,7 @@ class ArchiveSweep:
     def _apply_to(self, folder: _Folder) -> None:
         name = folder.path.name
         for deleted in folder.deleted:
-            (folder.path / deleted).unlink(missing_ok=True)
+            delete(folder.path / deleted)
         if folder.notes:
             self._archive.save(folder.notes)
         for file in sorted(folder.changed_lines, key=TRANSCRIPT.__eq__):
