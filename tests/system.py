@@ -23,9 +23,13 @@ def require_git():
         pytest.skip("git is not installed")
 
 
-def remove_with_caches(folder):
+def close_caches():
     """Windows cannot delete the caches that a finished command left open in this process."""
     gc.collect()
+
+
+def remove_with_caches(folder):
+    close_caches()
     shutil.rmtree(folder)
 
 

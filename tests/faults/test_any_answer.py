@@ -11,6 +11,7 @@ from daywiki.wiki.provenance import attribution_of
 from tests.capture.capturing import capture
 from tests.faults.promises import EFFORT, assert_consistent
 from tests.story import Story, add, change, entry, new, update
+from tests.system import remove_with_caches
 from tests.talk import Talk
 
 POOL = "concepts/pool"
@@ -103,7 +104,7 @@ def examples(story, count):
         print("seed", seed)
         yield random.Random(seed), Story(shutil.copytree(story.root, folder / "wiki"))
         assert [path.name for path in folder.iterdir()] == ["wiki"]
-        shutil.rmtree(folder)
+        remove_with_caches(folder)
 
 
 def changed(story, before):

@@ -1,13 +1,12 @@
 """Whatever is done to a wiki, in whatever order, it stays in one piece."""
 
-import shutil
-
 import pytest
 
 from tests.faults.busy_life import PRIVATE_WORD, BusyLife
 from tests.faults.life import Life
 from tests.faults.promises import EFFORT, assert_consistent
 from tests.faults.tended_life import TendedLife
+from tests.system import remove_with_caches
 
 RARE_SEEDS = (31, 82)
 """`forget` rewords a claim from its quotes; a drop meets two claims that are merely alike."""
@@ -55,5 +54,5 @@ def test_a_warm_build_equals_a_cold_one(story, seed):
         if number % 5 == 0:
             warm = built(story, *flags)
     for folder in (".daywiki/cache", "site-public" if flags else "site"):
-        shutil.rmtree(story.root / folder)
+        remove_with_caches(story.root / folder)
     assert built(story, *flags) == warm

@@ -11,6 +11,7 @@ import pytest
 from tests.hooks.machine import OFFLINE
 from tests.hooks.traps import LEASE, LEASE_PROMPT, LOCKED, LOCKED_ERROR, MIGRATE, learn_traps
 from tests.story import add, change, entry, new, update
+from tests.system import close_caches
 from tests.talk import Talk
 
 LEASES = "concepts/outbox-leases"
@@ -127,6 +128,7 @@ def test_a_hook_is_silent_while_the_index_is_written_missing_or_damaged(wise):
         with wise.start("prompt", prompt=LEASE_PROMPT) as process:
             assert (process.stdout.read(), process.wait()) == (b"", 0)
     wise.settle()
+    close_caches()
     for number, spoil in enumerate((index.unlink, lambda: index.write_bytes(b"x" * 9000))):
         spoil()
         assert told(wise, conversation=f"spoiled{number}") == ""

@@ -11,6 +11,7 @@ import pytest
 from daywiki.search.index import ArticleIndex
 from tests.search.finding import article, decide, found, results, reverse
 from tests.story import add, entry, new
+from tests.system import IS_WINDOWS
 
 
 def test_articles_and_passages_are_ranked_together(story):
@@ -105,7 +106,8 @@ def test_an_edit_by_hand_is_found_at_once(story):
     path = story.root / "knowledge/concepts/pets.md"
     before = path.stat()
     story.replace("knowledge/concepts/pets.md", "cat", "dog")
-    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    if not IS_WINDOWS:  # its `stat` gives no time of change besides this one
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert (found(story, "cat"), found(story, "dog")) == ([], ["concepts/pets"])
     path.parent.rename(path.parent.with_name("animals"))
     assert found(story, "dog") == ["animals/pets"]

@@ -119,14 +119,14 @@ def test_commands_cluster_by_what_they_run(script, pattern):
     assert pattern_of(script) == pattern
 
 
-def test_list_and_info_tell_how_each_conversation_ended(claude_home):
-    done, stopped, open_ended = (Talk(f"/code/{name}") for name in ("a", "b", "c"))
+def test_list_and_info_tell_how_each_conversation_ended(claude_home, tmp_path):
+    done, stopped, open_ended = (Talk(tmp_path / name) for name in ("a", "b", "c"))
     done.round("Ship \x1b[31mit", "Shipped.").user("<command-name>/exit</command-name>")
     stopped.round("Go", "Going.").user("[Request interrupted by user]")
     open_ended.round("Wait", "Running.").call("Bash", {"command": "sleep 9"})
     for time, talk in enumerate((done, stopped, open_ended), 1):
-        os.utime(talk.save(claude_home), (time, time))
-    (claude_home / "projects/-code-a/broken.jsonl").write_text("no JSON\n")
+        os.utime(path := talk.save(claude_home), (time, time))
+    path.with_name("broken.jsonl").write_text("no JSON\n")
 
     listed = run("list")
 
@@ -135,7 +135,7 @@ def test_list_and_info_tell_how_each_conversation_ended(claude_home):
     assert done.session[:8] in listed.stdout and "\x1b" not in listed.stdout
     assert "broken.jsonl is no transcript" in listed.stderr
     assert ask("list", "--limit", 1)["more"]
-    assert [i["title"] for i in ask("list", "--project", "/code/b")["sessions"]] == ["Go"]
+    assert [i["title"] for i in ask("list", "--project", stopped.cwd)["sessions"]] == ["Go"]
     info = ask("info", done.session)
     assert (info["turn_count"], info["duration_s"]) == (last_ix(done) + 1, 2)
     assert "completed" in run("info", done.session).stdout
