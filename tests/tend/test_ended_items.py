@@ -114,3 +114,37 @@ def test_the_overview_gains_new_items_and_says_when_there_are_more(shop):
     assert (shop.requests, shop.checks, text.count("]]: Order crate")) == ([], [], 12)
     assert ("More items are open" in text, due(shop)) == (True, [])
     assert "More items" not in public_text(shop)
+
+
+def test_an_earlier_hour_in_another_log_of_the_day_ends_nothing(shop):
+    shop.write("daily/2026-03-02-desk.md", actions("15:00", ALERT))
+    shop.write("daily/2026-03-02-laptop.md", entry("08:00", PROOF) + entry("16:00", "No alert."))
+    tend(shop)
+    assert [passage["text"] for passage in shop.checks[0]["passages"]] == ["No alert."]
+
+
+def test_items_that_fill_several_requests_fit_and_are_all_estimated(shop):
+    shop.write("daywiki.toml", shop.read("daywiki.toml") + "\n[compile]\nrequest_kb = 32\n")
+    tend(shop)
+    for hour in range(20):
+        listing = actions(f"{hour:02}:00", *(f"Order crate {hour}x{n}" for n in range(8)))
+        shop.log("2026-03-02", listing.replace(":00)", f":00) - {'漢字' * 60}"))
+    planned = shop.json("tend", "--dry-run")
+    tend(shop)
+    assert planned["estimated_requests"] == len(shop.checks) > 1
+
+
+def test_a_forgotten_phrase_that_is_logged_again_stays_out_of_the_overview(shop):
+    shop.log("2026-03-02", entry("09:00", "Met Zebulon Crane."))
+    shop.run("forget", "Zebulon Crane", "--yes")
+    shop.log("2026-03-04", actions("09:00", "Call Zebulon Crane about the lease"))
+    tend(shop)
+    assert ("the lease" in shop.text(OVERVIEW), "Zebulon" in shop.text(OVERVIEW)) == (True, False)
+
+
+def test_the_line_for_more_items_does_not_quote_one_that_is_gone(shop):
+    shop.log("2026-03-02", actions("09:00", *(f"Order crate number {n}" for n in range(20))))
+    tend(shop)
+    shop.replace("daily/2026-03-02.md", "- Order crate number 12\n", "")
+    tend(shop)
+    assert ("number 12" in shop.text(OVERVIEW), due(shop)) == (False, [])

@@ -119,7 +119,7 @@ def make_server(
     @server.tool(annotations=_READS)
     def todo(project: str = "", all: bool = False, offset: Annotated[int, Field(ge=0)] = 0) -> Json:
         """List what is open, newest first: action items, questions and disputes. Give an item's
-        `source` to `read`. `all` adds chores and the items that their project has left behind."""
+        `source` to `read`. `all` adds chores, and items that are left behind or have ended."""
         with opened() as wiki:
             return _json(lookup.todo_page(wiki, project, all, offset))
 

@@ -100,13 +100,13 @@ class _JudgementCheck:
 
     def _leads(self) -> list[str]:
         """Runs the model's searches. If they find what it has not read, its quotes are kept too."""
-        claim, shown = self.claim, set(self.request.passages.values())
+        claim, shown = self.claim, {item.passage.id for item in self.request.passages.values()}
         if claim.leads or claim.searched_logs is None:
             return []
         searches = self.judgement.search[:_MOST_SEARCHES]
         rows = (self.search().leads(words, claim, self.portion.may_cite) for words in searches)
         found = [item for row in zip_longest(*rows) for item in row if item]
-        if shown.issuperset(found):
+        if all(item.passage.id in shown for item in found):
             return []
         found = [quote.source for quote in self._quotes()] + found
         return list(dict.fromkeys(item.passage.id[:LABEL_LENGTH] for item in found))

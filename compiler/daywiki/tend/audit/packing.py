@@ -117,19 +117,26 @@ class Packer:
         """Returns the first claims that fit, ending with a section if that wastes little."""
         trial = Pack(self._room - _ARTICLE_BYTES)
         taken: list[tuple[OpenClaim, list[LoggedPassage]]] = []
-        searched_room = self._room * _SEARCHED_SHARE
+        searched_room, leads = self._room * _SEARCHED_SHARE, Pack(int(self._room * _LEADS_SHARE))
         for claim in claims:
             cited = self._shown_citations(claim)
-            shown = [each for item in cited for each in item.with_context]
+            own_leads = self._leads(claim.leads)
+            shown = [each for item in cited for each in item.with_context] + own_leads
             trial.room -= claim.size + json_size(claim.heading) + 6 * len(cited)
             searched_room -= claim.size * (claim.searched_logs is not None)
             is_full = trial.size_of(shown) > trial.room or searched_room < 0
+            is_full |= leads.size_of(own_leads) > leads.room
             if taken and (is_full or len(taken) == self._most_claims):
                 ends = [n for n, (c, _) in enumerate(taken, 1) if c.heading != claim.heading]
                 return dict(taken[: ends[-1]] if ends and 2 * ends[-1] > len(taken) else taken)
             trial.show(shown)
+            leads.show(own_leads)
             taken.append((claim, cited))
         return dict(taken)
+
+    def _leads(self, labels: Iterable[str]) -> list[LoggedPassage]:
+        known = (self._search().by_label.get(label) for label in labels)
+        return [each for item in known if item for each in item.with_context]
 
     def _shown_citations(self, claim: OpenClaim) -> list[LoggedPassage]:
         """Returns the first cited passage, and as many of the latest as fit."""
@@ -158,6 +165,5 @@ class Packer:
         further = list(dict.fromkeys([*found.likely, *found.further]))
         leads = Pack(int(self._room * _LEADS_SHARE))
         for row in zip_longest(*(claim.leads for claim in searched)):
-            known = (self._search().by_label.get(label) for label in row)
-            leads.show(x for item in known if item and may_cite(item) for x in item.with_context)
+            leads.show(filter(may_cite, self._leads(row)))
         return Portion(claims, [*cited, *leads.passages, *likely.passages], further, may_cite)

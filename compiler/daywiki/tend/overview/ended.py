@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import cached_property
 from heapq import nlargest
 from itertools import chain
@@ -12,7 +12,7 @@ from msgspec import Struct, field
 
 from daywiki.activity.values import OpenItem
 from daywiki.errors import DaywikiError
-from daywiki.evidence.dates import in_time_order
+from daywiki.evidence.dates import Moment, in_time_order
 from daywiki.evidence.quotes import is_telling, locate
 from daywiki.models import Question
 from daywiki.models.prompts import Prompts, prompt_room
@@ -30,9 +30,9 @@ from daywiki.tend.audit.sources import (
 from daywiki.tend.overview.state import OverviewState
 from daywiki.wiki.values import LABEL_LENGTH
 
-_PASSAGES_PER_ITEM, _LONGEST_ITEM = 6, 400
+_PASSAGES_PER_ITEM, _LONGEST_ITEM, _LONGEST_TITLE = 6, 400, 100
 _LONGEST_PASSAGE_BYTES = 2000
-_ITEM_OVERHEAD_BYTES, _FRAME_BYTES = 260, 1000
+_ITEM_OVERHEAD_BYTES, _FRAME_BYTES = 40, 1000
 
 
 class ItemEnding(Struct):
@@ -49,7 +49,8 @@ class EndingsAnswer(Struct):
 class EndingsRequest:
     """Holds the items that have a likely passage which no model has read beside them."""
 
-    def __init__(self, state: OverviewState) -> None:
+    def __init__(self, state: OverviewState, planned: Set[str] = frozenset()) -> None:
+        """`planned` has the `keys` of the earlier requests of an estimate."""
         self._state, self._render = state, Prompts(state.wiki.root).render
         self._system = self._render("endings-system")
         self._room = prompt_room(state.wiki.settings, self._system, EndingsAnswer)
@@ -58,9 +59,10 @@ class EndingsRequest:
         self.keys: list[str] = []
         """The ledger's `settled` keys: one for each pair of an item and a passage."""
         pack = Pack(self._room - _FRAME_BYTES)
-        for item, own, likely in self._unread():
+        for item, own, likely in self._unread(planned):
             shown = [each for passage in likely for each in passage.with_context]
-            pack.room -= size_in_request(shorten(item.text, _LONGEST_ITEM)) + _ITEM_OVERHEAD_BYTES
+            words = shorten(own.entry.title, _LONGEST_TITLE) + shorten(item.text, _LONGEST_ITEM)
+            pack.room -= size_in_request(words) + _ITEM_OVERHEAD_BYTES
             if self.items and pack.size_of(shown) > pack.room:
                 break
             pack.show(shown)
@@ -74,7 +76,7 @@ class EndingsRequest:
             {
                 "id": key,
                 "when": f"{own.date} {own.entry.time}".strip(),
-                "entry": shorten(own.entry.title, 100),
+                "entry": shorten(own.entry.title, _LONGEST_TITLE),
                 "text": shorten(item.text, _LONGEST_ITEM),
             }
             for key, (item, own) in self.items.items()
@@ -94,25 +96,27 @@ class EndingsRequest:
         for ending in answer.ended:
             pair = self.items.get(ending.item.strip("[] "))
             source = self._passages.get(ending.cite.passage.strip("[] "))
-            if pair and source and self._places[source] > self._places[pair[1]]:
+            if pair and source and self._is_later(source, pair[1]):
                 text = source.passage.text
                 if (quote := locate(ending.cite.quote, text)) and is_telling(quote, text):
                     ended[pair[0].label] = source.passage.id[:LABEL_LENGTH]
         return ended
 
-    def _unread(self) -> Iterator[tuple[OpenItem, LoggedPassage, list[LoggedPassage]]]:
+    def _unread(
+        self, planned: Set[str]
+    ) -> Iterator[tuple[OpenItem, LoggedPassage, list[LoggedPassage]]]:
         ledger = self._state.ledger
         by_label = {each.passage.id[:LABEL_LENGTH]: each for each in self._places}
         for item in self._state.logged_items:
             if (own := by_label.get(item.label)) and ledger.ended.get(item.label) != "":
                 likely = self._likely(item, own)
-                if not ledger.settled.issuperset(_key(item, passage) for passage in likely):
+                if not {_key(item, passage) for passage in likely} - ledger.settled <= planned:
                     yield item, own, likely
 
     def _likely(self, item: OpenItem, own: LoggedPassage) -> list[LoggedPassage]:
         """Ranks the later passages. No other item has a say, so closing one asks nothing anew."""
-        wanted, place = set(terms(item.text)), self._places[own]
-        later = (each for each in self._terms if self._places[each] > place)
+        wanted = set(terms(item.text))
+        later = (each for each in self._terms if self._is_later(each, own))
         shared = {each: words for each in later if (words := wanted & self._terms[each])}
         holders = Counter(chain.from_iterable(shared.values()))
         rarity = {word: math.log(1 + len(shared) / count) for word, count in holders.items()}
@@ -123,18 +127,25 @@ class EndingsRequest:
 
         return nlargest(_PASSAGES_PER_ITEM, shared, key=score)
 
+    def _is_later(self, passage: LoggedPassage, own: LoggedPassage) -> bool:
+        """The logs of one day go by name, as in `todo`, so their times must agree as well."""
+        one, other = self._places[passage], self._places[own]
+        return one.position > other.position and (not one.time or one > other)
+
     @cached_property
-    def _places(self) -> dict[LoggedPassage, int]:
-        """The project's passages since its oldest open item, each with its entry's number."""
+    def _places(self) -> dict[LoggedPassage, Moment]:
+        """The project's passages since its oldest open item. A `position` numbers the entry."""
         state, wiki = self._state, self._state.wiki
         first = min((item.date for item in state.logged_items if item.date), default=None)
-        logs, places = SourceLogs(wiki, state.ledger.forgotten), dict[LoggedPassage, int]()
+        logs, places = SourceLogs(wiki, state.ledger.forgotten), dict[LoggedPassage, Moment]()
+        project = fold(state.project)
         for head in wiki.log_heads.values():
-            if first and head.date and head.date >= first:
+            if first and head.date and head.date >= first and project in map(fold, head.projects):
                 by_start = {own[0].entry.start: own for own in logs.entries(head.id)}
-                for _, entry in in_time_order(wiki.log(head.id)):
-                    if fold(entry.project) == fold(state.project):
-                        places |= dict.fromkeys(by_start.get(entry.start, []), len(places))
+                for time, entry in in_time_order(wiki.log(head.id)):
+                    if fold(entry.project) == project:
+                        moment = Moment(head.date, time, len(places))
+                        places |= dict.fromkeys(by_start.get(entry.start, []), moment)
         return places
 
     @cached_property

@@ -3,7 +3,7 @@
 Each line links to its log, so a public site drops it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from daywiki.markdown.escaping import literal, wikilink
 from daywiki.storage.text import one_line, shorten
 from daywiki.tend.overview.claims import ProjectClaims, is_unpublished
 from daywiki.wiki.editor import Text, written_block
+from daywiki.wiki.forgotten import without_forgotten
 from daywiki.wiki.history import disputes_in
 from daywiki.wiki.provenance import without_attribution
 from daywiki.wiki.values import DISPUTED, Block, Citation
@@ -31,10 +32,10 @@ class ListedLine(NamedTuple):
         return written_block(Text(self.markdown, [], "- "), "")[1].hash
 
 
-def action_lines(wiki: Wiki, items: list[OpenItem]) -> Iterator[ListedLine]:
+def action_lines(wiki: Wiki, items: list[OpenItem], forgotten: Set[str]) -> Iterator[ListedLine]:
     """Copies the first items. One more line says so if there are others."""
     for number, item in enumerate(items[: _MOST_ACTIONS + 1]):
-        log = wiki.log(item.path.removesuffix(".md"))
+        log = without_forgotten(wiki.log(item.path.removesuffix(".md")), forgotten)
         text = literal(shorten(item.text, _LONGEST_ACTION))
         if number == _MOST_ACTIONS and len(items) > number + 1:
             text = "More items are open from this day and before. `daywiki todo` lists them."

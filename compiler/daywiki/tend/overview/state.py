@@ -15,7 +15,7 @@ from daywiki.wiki.overviews import (
     was_overview_deleted,
     writings_of,
 )
-from daywiki.wiki.values import LOGGED_ACTIONS, Article, Block
+from daywiki.wiki.values import LABEL_LENGTH, LOGGED_ACTIONS, Article, Block, cited_labels
 from daywiki.wiki.visibility import has_spanning_comment
 from daywiki.wiki.wiki import Wiki
 
@@ -101,14 +101,16 @@ class OverviewState:
     @cached_property
     def listed(self) -> dict[str, ListedLine]:
         """The lines for the open disputes and the open items of the logs, by their hashes."""
-        lines = *dispute_lines(self.wiki, self.claims), *action_lines(self.wiki, self.logged_items)
-        return {line.hash: line for line in lines}
+        actions = action_lines(self.wiki, self.logged_items, self.ledger.forgotten)
+        return {line.hash: line for line in (*dispute_lines(self.wiki, self.claims), *actions)}
 
     def has_outdated_items(self) -> bool:
-        """Tells whether it lists an item that is no longer open, or lacks one that is."""
-        present = {block.hash for block in self.written if block.section == LOGGED_ACTIONS}
+        """Tells whether it lists or quotes an item that is no longer open, or lacks one that is."""
+        present = [block for block in self.written if block.section == LOGGED_ACTIONS]
+        cited = {c.label[:LABEL_LENGTH] for line in self.listed.values() for c in line.citations}
+        is_stale = cited_labels(present) - cited or any(b.hash not in self.listed for b in present)
         missing = self.listed.keys() - self.deleted - {block.hash for block in self.blocks}
-        return bool(self.written and missing) or not present <= self.listed.keys()
+        return bool((self.written and missing) or is_stale)
 
     @cached_property
     def _lineage(self) -> BlockHeirs:

@@ -86,9 +86,11 @@ class OverviewWriter:
     def estimate(self, task: TendTask) -> tuple[int, float | None]:
         """Returns the number of requests and their cost, with the audits before and after."""
         state = OverviewState(self._wiki, open_ledger(self._wiki), task.project)
-        checks, sent = 0, 0
-        if (endings := EndingsRequest(state)).items:
-            checks, sent = 1, json_size(endings.question.system + endings.question.prompt)
+        checks, sent, planned = 0, 0, set[str]()
+        while (endings := EndingsRequest(state, planned)).items:
+            checks += 1
+            sent += json_size(endings.question.system + endings.question.prompt)
+            planned.update(endings.keys)
         model, answered = self._requests.settings.model, checks * _ENDINGS_BYTES
         if task.reason in LIST_ONLY:
             return checks, estimate_usd(model, sent, answered) if checks else 0.0
