@@ -229,6 +229,15 @@ def test_a_log_is_taken_out_of_what_was_tended(grown, model, log, left, command)
     assert_consistent(grown)
 
 
+def test_a_doubt_is_settled_in_an_article_whose_file_did_not_change(repository):
+    story = repository
+    adopted_queue(story, "It has 9 shards.", "It is blue.")
+    commit(story)
+    audit(story)
+    story.run("review", "--interactive", input="k\nd\n")
+    assert story.claims(QUEUE) == ["It has 9 shards."]
+
+
 def test_an_audit_is_shown_and_its_doubts_are_kept_or_dropped(repository):
     story = repository
     adopted_queue(story, REDIS, "It has 9 shards.", "It is blue.")

@@ -110,7 +110,8 @@ def _read_changes(
     wiki: Wiki, comparison: Comparison, records: list[Record], dropper: Dropper
 ) -> None:
     for shown in review_of(comparison, wiki).articles:
-        article = comparison.articles[shown.id]
+        if not (article := comparison.articles.get(shown.id)):  # an audit only doubted it
+            continue
         written = written_to(records, shown.id, wiki)
         own = [d for d in article.differences if made_by(written, d)]
         if own:
