@@ -476,3 +476,12 @@ def test_a_summary_needs_its_words_in_the_entry_and_not_in_the_quoted_passage(st
         lambda r: [judge(r, words, "supported", quoted) for words in ("validation", "Sessions")],
     )
     assert (report["cited"], report["unsupported"]) == (1, 1)
+
+
+def test_one_claim_does_not_pay_for_a_full_request(story):
+    for hour in range(10, 24):
+        notes = (f"Note {hour} {n} on the queue says {'very ' * 30}little." for n in range(30))
+        story.log("2026-03-01", entry(f"{hour}:00", *notes))
+    adopted_queue(story, REDIS)
+    assert audit(story)["cited"] == 1
+    assert len(story.requests[0]["prompt"]) < 20_000

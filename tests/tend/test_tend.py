@@ -326,3 +326,22 @@ def test_a_cap_stops_the_run_and_a_save_meanwhile_is_kept(grown, monkeypatch):
     assert grown.json("tend", *PAID)["folded"] == 2
     assert "Mine." in grown.claims(QUEUE)
     assert grown.json("status")["cost_usd"] >= 1
+
+
+def test_repeats_make_a_rewrite_due_but_a_summary_does_not_and_the_model_is_told_which(story):
+    facts = [
+        " ".join(f"{word}{letter}" for word in ("ka", "lo", "mi", "nu", "po", "ru"))
+        for letter in "bdf"
+    ]
+    bullets = "".join(f"- {fact}.\n" for fact in facts)
+    story.log("2026-03-01", entry("09:00", RETRIES))
+    adopt(story, *(f"In short, {fact}." for fact in facts))
+    path = f"knowledge/{QUEUE}.md"
+    story.write(path, f"{story.read(path)}\n## Details\n\n{bullets}")
+    assert story.json("tend", "--dry-run")["tasks"] == []
+
+    story.write(path, story.read(path) + bullets.replace("- ", "- Again, "))
+    assert [task["reason"] for task in tend(story)["tasks"]] == ["repeats itself 6 times"]
+    notes = {block["id"]: block["notes"] for block in blocks(story.requests[0])}
+    assert [key for key in notes if "like b4" in notes[key]] == ["b7"]
+    assert not [note for key in ("b4", "b5", "b6") for note in notes[key] if "like" in note]

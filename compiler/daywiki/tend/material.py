@@ -9,6 +9,7 @@ from itertools import pairwise
 from daywiki.evidence.dates import block_span
 from daywiki.storage.text import decode, fold, json_size
 from daywiki.tend.parts import ArticlePart, CutArticle, cut_article
+from daywiki.tend.reasons import repeats_in
 from daywiki.tend.task import TendTask
 from daywiki.wiki.editor import ArticleEditor
 from daywiki.wiki.footnotes import with_free_labels
@@ -70,6 +71,13 @@ class Material:
         self.shown = {shown.id: shown for shown in fitting}
         self.introduced = dict(introductions(list(self.shown.values())))
         """For the id of each introduction, the ids of the list, code or table below it."""
+        ids = {(b.article, b.start): shown.id for shown in fitting for b in shown.part.blocks}
+        repeats = repeats_in(block for shown in fitting for block in shown.part.blocks)
+        pairs = (
+            [ids[b.article, b.start] for b in (r.block, r.first)] for r in repeats if r.weight == 1
+        )
+        self.repeated = {later: first for later, first in pairs if later != first}
+        """For the id of each part that has nearly the words of an earlier one, the id of that."""
         self.is_whole = len(self.shown) == len(parts)
 
     def unshown(self) -> list[ArticlePart]:

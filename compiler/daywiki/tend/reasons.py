@@ -3,14 +3,16 @@
 import datetime
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from heapq import nlargest
+from typing import NamedTuple
 
 from daywiki.evidence.dates import block_span
 from daywiki.search.similarity import cosine, vectors_of
 from daywiki.search.terms import terms
 from daywiki.storage.text import digest
 from daywiki.wiki.ledger import Ledger
-from daywiki.wiki.values import Article
+from daywiki.wiki.values import KEY_POINTS, Article, Block
 from daywiki.wiki.wiki import Wiki
 
 _PASSING = re.compile(
@@ -24,12 +26,38 @@ _PASSING_DAYS = 30
 _SAME_WORDS = 0.7
 """Two blocks repeat each other if the longer has this much of the shorter one's words."""
 _FEWEST_WORDS = 6
+_SUMMED_UP = 0.34
+"""What a repeat of the lead or of a key point counts, as those are meant to sum up the rest."""
 _FOREIGN_LIKENESS = 0.06
 
 
 def pair_key(first: str, second: str) -> str:
     """Returns the key under which the ledger records that two articles are not to be merged."""
     return digest("merge", *sorted((first, second)))
+
+
+class RepeatedClaim(NamedTuple):
+    block: Block
+    first: Block
+    weight: float
+
+
+def repeats_in(claims: Iterable[Block]) -> Iterator[RepeatedClaim]:
+    """Yields the claims that have nearly the words of an earlier one."""
+    earlier: list[tuple[Block, set[str]]] = []
+    for block in claims:
+        if block.kind != "code" and len(words := set(terms(block.plain))) >= _FEWEST_WORDS:
+            found = (
+                RepeatedClaim(block, first, 1 if _tier(first) == _tier(block) else _SUMMED_UP)
+                for first, old in earlier
+                if len(words & old) >= _SAME_WORDS * min(len(words), len(old))
+            )
+            yield from nlargest(1, found, key=lambda repeat: repeat.weight)
+            earlier.append((block, words))
+
+
+def _tier(block: Block) -> str | None:
+    return block.section if block.section in ("", KEY_POINTS) else None
 
 
 class Reasons:
@@ -45,18 +73,10 @@ class Reasons:
         signs = [*self.repeats(article), *self.passing(article), *self.second_topic(article)]
         return [article.head.bulk.fingerprint, *signs]
 
-    def repeats(self, article: Article) -> list[str]:
-        """Finds the claims that have nearly the words of an earlier one."""
-        prose = ((b.hash, set(terms(b.plain))) for b in article.claims() if b.kind != "code")
-        texts = [(key, words) for key, words in prose if len(words) >= _FEWEST_WORDS]
-        return self._unsettled(
-            digest("repeat", key)
-            for number, (key, words) in enumerate(texts)
-            if any(
-                len(words & old) >= _SAME_WORDS * min(len(words), len(old))
-                for _, old in texts[:number]
-            )
-        )
+    def repeats(self, article: Article) -> dict[str, float]:
+        """Gives the key of each repeat, with how much it counts."""
+        found = {digest("repeat", r.block.hash): r.weight for r in repeats_in(article.claims())}
+        return {key: found[key] for key in self._unsettled(found)}
 
     def passing(self, article: Article) -> list[str]:
         """Finds the claims that tell how work stood, and that no recent log has confirmed."""

@@ -90,5 +90,7 @@ def _shown_block(shown: ShownPart, material: Material) -> dict[str, Any]:
     notes += ["stays under its heading"] * shown.keeps_heading
     if below := material.introduced.get(shown.id):
         notes.append("introduces " + " to ".join(dict.fromkeys([below[0], below[-1]])))
+    if first := material.repeated.get(shown.id):
+        notes.append(f"like {first}")
     heading, level = shorten(shown.part.heading, 100), 3 if len(shown.part.place) > 1 else 2
     return {"id": shown.id, "heading": heading, "level": level, "notes": notes, "text": shown.text}

@@ -14,7 +14,7 @@ from daywiki.wiki.visibility import withheld_ids
 from daywiki.wiki.wiki import Wiki
 
 _MERGE_LIKENESS = 0.5
-_FEWEST_REPEATS = 4
+_LEAST_REPETITION = 3
 _MOST_MERGED = 3
 
 
@@ -57,12 +57,13 @@ class TaskSelection:
         if is_changed and is_large and self._reasons.second_topic(article):
             return TendTask("split", [article_id], "seems to have two topics", worth=2)
         growth = growth_of(head, self._ledger) * is_changed
-        repeats = len(self._reasons.repeats(article)) * is_changed
-        repeats *= repeats >= _FEWEST_REPEATS
+        repeats = self._reasons.repeats(article) if is_changed else {}
+        repetition = sum(repeats.values())
+        repetition *= repetition >= _LEAST_REPETITION
         passing = len(self._reasons.passing(article))
         reasons = {
             f"has gained {counted(growth, 'claim')} since it was last in order": growth / 20,
-            f"repeats itself {counted(repeats, 'time')}": repeats / 6,
+            f"repeats itself {counted(len(repeats), 'time')}": repetition / 6,
             f"holds {counted(passing, 'old passing state')}": passing / 4,
         }
         reason = " and ".join(words for words, worth in reasons.items() if worth)

@@ -19,6 +19,8 @@ _CITED_SHARE = 0.45
 """The share that the cited passages of one claim may take."""
 _LEADS_SHARE = 0.6
 _LIKELY_BYTES, _LIKELY_PER_CLAIM_BYTE = 9000, 6
+_FURTHER_BYTES, _FURTHER_PER_CLAIM_BYTE = 4000, 8
+"""These limit the less likely passages, so that a few claims do not pay for a full request."""
 _ARTICLE_BYTES = 300
 _RELATED_TRIED, _OTHERS_TRIED = 20, 10
 
@@ -103,6 +105,8 @@ class Packer:
             best, _ = min(sized, key=lambda pair: pair[1] / pair[0].size)
             pack.add(best)
             portions = [portion for portion, _ in sized if portion is not best]
+        claimed = sum(portion.size for portion in pack.portions)
+        pack.room = min(pack.room, _FURTHER_BYTES + _FURTHER_PER_CLAIM_BYTE * claimed)
         in_turn = zip_longest(*(portion.further for portion in pack.portions))
         pack.show(item for row in in_turn for item in row if item)
         return pack
