@@ -83,6 +83,7 @@ def test_the_example_is_cited_and_nothing_but_its_last_log_is_pending(tmp_path):
     assert example.wiki().heads["projects/parcelhook"].kind == "overview"
     assert set(example.json("status")["pending_logs"]) <= {"daily/2026-03-13.md"}
     assert example.json("compile", "--backend", "offline")["rejected"] == 0
+    assert "overview" not in [task["kind"] for task in example.json("tend", "--dry-run")["tasks"]]
     wiki = example.wiki()
     assert any(block.period for article in wiki.articles() for block in article.blocks)
     for article in wiki.articles():

@@ -78,3 +78,20 @@ def test_a_merge_leaves_one_dispute_and_one_line_for_a_source(story, monkeypatch
     story.run("review", "--drop", "tend", "--yes")
     texts = [str(text) for text in articles(story).values()]
     assert [(text.count(said), text.count("Disputed:")) for text in texts] == [(1, 1), (1, 1)]
+
+
+def test_an_introduction_stays_above_the_paragraph_that_it_introduces(story):
+    story.log("2026-03-02", entry("09:00", RETRIES))
+    kinds = "There are two kinds of worker:\n\n**Fast ones**\n\n- send mail\n- resize photos"
+    adopted(story, "queue", f"{RETRIES}\n\n## Details\n\n{kinds}")
+
+    def model(r):
+        sections = {
+            "": [keep(r, RETRIES, "two kinds")],
+            "Speed": [keep(r, "Fast ones")],
+            "Workers": [keep(r, "send mail", "resize")],
+        }
+        return {"articles": [page(QUEUE, sections)]}
+
+    tend(story, model, flags=[QUEUE], auditor=lambda r: {"verdicts": word_for_word(r)})
+    assert f"## Workers\n\n{kinds}" in story.text(QUEUE)

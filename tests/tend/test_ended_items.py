@@ -148,3 +148,11 @@ def test_the_line_for_more_items_does_not_quote_one_that_is_gone(shop):
     shop.replace("daily/2026-03-02.md", "- Order crate number 12\n", "")
     tend(shop)
     assert ("number 12" in shop.text(OVERVIEW), due(shop)) == (False, [])
+
+
+def test_items_under_a_renamed_heading_are_renewed_and_not_listed_twice(busy):
+    tend(busy)
+    busy.replace(f"knowledge/{OVERVIEW}.md", "## Action items in the logs", "## Tasks")
+    busy.run("todo", "done", busy.json("todo")["items"][0]["id"])
+    tend(busy)
+    assert [busy.text(OVERVIEW).count(f"]]: {text}") for text in (ALERT, INDEX)] == [0, 1]

@@ -148,8 +148,11 @@ class Arrangement:
         return is_needed and last.kind == "paragraph" and not last.plain.endswith(":")
 
     def _join_introductions(self) -> None:
-        """Puts an introduction back above its list, if the outline has parted them."""
-        for name, below in self._material.introduced.items():
+        """Puts an introduction back above its list, if the outline has parted them.
+
+        The last goes first, since an introduction may introduce another.
+        """
+        for name, below in reversed(self._material.introduced.items()):
             lead = self._placement_of.get(name)
             items = [self._placement_of[x] for x in below if x in self._placement_of]
             if not lead or not items or lead in items:

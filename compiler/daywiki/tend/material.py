@@ -70,7 +70,7 @@ class Material:
             fitting = self._fitting(parts, room, set())
         self.shown = {shown.id: shown for shown in fitting}
         self.introduced = dict(introductions(list(self.shown.values())))
-        """For the id of each introduction, the ids of the list, code or table below it."""
+        """For the id of each introduction, the ids of the list, or the id of the block, below it."""
         ids = {(b.article, b.start): shown.id for shown in fitting for b in shown.part.blocks}
         repeats = repeats_in(block for shown in fitting for block in shown.part.blocks)
         pairs = (
@@ -145,7 +145,7 @@ def introductions(shown: Sequence[ShownPart]) -> Iterator[tuple[str, list[str]]]
     for position, (above, first) in enumerate(pairwise(shown)):
         last, kind = above.part.blocks[-1], first.part.blocks[0].kind
         is_label = kind == "bullet" and len(last.plain) <= _LONGEST_LABEL and last.plain[-1:] != "."
-        if last.kind == "paragraph" != kind and (last.plain.endswith(":") or is_label):
+        if last.kind == "paragraph" and (last.plain.endswith(":") or is_label):
             below = []
             for item in shown[position + 1 : None if kind == "bullet" else position + 2]:
                 is_beside = (item.part.article_id, item.part.place) == (

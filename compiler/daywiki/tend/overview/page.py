@@ -25,7 +25,7 @@ class OverviewPage:
 
     def replace_statements(self, lines: list[CheckedLine], request: OverviewRequest) -> None:
         state, editor = self._state, self._editor
-        self._remove([block for block in state.written if block.section != LOGGED_ACTIONS])
+        self._remove([block for block in state.written if block not in state.written_items])
         for line in lines:
             labels = list(map(self._label, line.citations))
             text = Text(line.markdown, labels, "- " if line.section else "")
@@ -44,7 +44,7 @@ class OverviewPage:
 
     def replace_actions(self) -> None:
         state = self._state
-        self._remove([block for block in state.written if block.section == LOGGED_ACTIONS])
+        self._remove(state.written_items)
         for line in state.listed.values():
             labels = list(map(self._label, line.citations))
             self._append(LOGGED_ACTIONS, Text(line.markdown, labels, "- "))

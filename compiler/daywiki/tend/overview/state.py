@@ -46,6 +46,13 @@ class OverviewState:
         return [b for b in self.blocks if not b.period and self.ledger.author(b) == "model"]
 
     @cached_property
+    def written_items(self) -> list[Block]:
+        """Those that are no statements, under any heading. No statement can link to a log."""
+        find = self.wiki.resolver.find
+        first = ((b, find(b.links[0].name) if b.links else None) for b in self.written)
+        return [b for b, to in first if b.section == LOGGED_ACTIONS or (to and to.kind == "log")]
+
+    @cached_property
     def deleted(self) -> set[str]:
         """The hashes of the blocks that a person deleted or reworded. An empty page has none."""
         present = {block.hash for block in self.blocks}
@@ -106,7 +113,7 @@ class OverviewState:
 
     def has_outdated_items(self) -> bool:
         """Tells whether it lists or quotes an item that is no longer open, or lacks one that is."""
-        present = [block for block in self.written if block.section == LOGGED_ACTIONS]
+        present = self.written_items
         cited = {c.label[:LABEL_LENGTH] for line in self.listed.values() for c in line.citations}
         is_stale = cited_labels(present) - cited or any(b.hash not in self.listed for b in present)
         missing = self.listed.keys() - self.deleted - {block.hash for block in self.blocks}
