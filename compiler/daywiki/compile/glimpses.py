@@ -17,14 +17,14 @@ _BYTES_FOR_ALL, _FEWEST_BYTES, _MOST_BYTES = 2200, 110, 300
 _MOST_OF_A_REQUEST = 0.1
 
 
-class Glimpse(Struct, frozen=True):
+class EntryGlimpse(Struct, frozen=True):
     id: str
     text: str
     passages: list[str]
     """The labels of the entry's passages."""
 
 
-def glimpses(batch: Batch, others: Iterable[Excerpt], room: int) -> list[Glimpse]:
+def glimpses(batch: Batch, others: Iterable[Excerpt], room: int) -> list[EntryGlimpse]:
     """Sums up each entry of `others` that may be of the batch's project in a line.
 
     `room` is the size of a whole prompt.
@@ -35,12 +35,14 @@ def glimpses(batch: Batch, others: Iterable[Excerpt], room: int) -> list[Glimpse
     share = min(_BYTES_FOR_ALL, most_bytes) // max(1, len(entries))
     size = min(_MOST_BYTES, max(_FEWEST_BYTES, share))
     return [
-        Glimpse(f"e{number}", _gist(entry, size), [p.id[:LABEL_LENGTH] for p in entry.passages])
+        EntryGlimpse(
+            f"e{number}", _gist(entry, size), [p.id[:LABEL_LENGTH] for p in entry.passages]
+        )
         for number, entry in enumerate(entries, 1)
     ]
 
 
-def awaited_passages(proposals: Iterable[Proposal], shown: Iterable[Glimpse]) -> set[str]:
+def awaited_passages(proposals: Iterable[Proposal], shown: Iterable[EntryGlimpse]) -> set[str]:
     """Returns the labels of the passages in the entries that the proposals name."""
     names = {name.strip("[] ") for proposal in proposals for name in proposal.same_topic_as}
     return {label for glimpse in shown if glimpse.id in names for label in glimpse.passages}

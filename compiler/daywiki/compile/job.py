@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct, field
 
 from daywiki.compile.batches import Batch
-from daywiki.compile.glimpses import Glimpse
+from daywiki.compile.glimpses import EntryGlimpse
 from daywiki.models.spending import Payment, job_files
 from daywiki.storage.paths import JOBS_FOLDER
 from daywiki.storage.text import digest
@@ -72,7 +72,7 @@ class Job(Struct, frozen=True):
     """How many records the ledger had when the request was made."""
     unseen: dict[str, list[str]] = field(default_factory=dict)
     """By article, the hashes of the claims that the last answer was made without."""
-    glimpses: list[Glimpse] = field(default_factory=list)
+    glimpses: list[EntryGlimpse] = field(default_factory=list)
     """The entries that were being compiled when the request was made."""
 
 

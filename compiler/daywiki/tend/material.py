@@ -70,7 +70,7 @@ class Material:
             fitting = self._fitting(parts, room, set())
         self.shown = {shown.id: shown for shown in fitting}
         self.introduced = dict(introductions(list(self.shown.values())))
-        """For the id of each introduction, the ids of the list, or the id of the block, below it."""
+        """For the id of each introduction, the ids of the list or other block below it."""
         ids = {(b.article, b.start): shown.id for shown in fitting for b in shown.part.blocks}
         repeats = repeats_in(block for shown in fitting for block in shown.part.blocks)
         pairs = (
