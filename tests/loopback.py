@@ -15,6 +15,7 @@ Token counts are bytes / 4.
 
 import json
 import os
+import shutil
 import sys
 import threading
 import uuid
@@ -35,7 +36,17 @@ ERROR_TYPES = {
     529: "overloaded_error",
 }
 OUTPUT_TOOL = "StructuredOutput"
+_WINDOWS_PROGRAMS = ("cmd", "powershell", "git")
 _WINDOWS_NEEDS = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "WINE")  # or OpenSSL, for one, cannot start
+
+
+def bare_environment(*folders: Path) -> dict[str, str]:
+    """The least with which a program starts, and finds a shell, git and what is in `folders`."""
+    path = [*map(str, folders), os.defpath]
+    if sys.platform == "win32":  # `os.defpath` names no useful folder there
+        path[-1:] = [str(Path(p).parent) for p in map(shutil.which, _WINDOWS_PROGRAMS) if p]
+    needed = {name: os.environ[name] for name in os.environ if name.startswith(_WINDOWS_NEEDS)}
+    return needed | {"PATH": os.pathsep.join(path)}
 
 
 @dataclass(frozen=True)
@@ -209,9 +220,8 @@ class LoopbackModel(ThreadingHTTPServer):
         """A whole environment (do not merge it with yours) that confines the CLI to this server."""
         (home / ".claude").mkdir(parents=True, exist_ok=True)
         return {
-            "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
+            **bare_environment(Path(sys.executable).parent),
             **dict.fromkeys(["HOME", "TMPDIR", "USERPROFILE", "TEMP"], str(home.resolve())),
-            **{name: os.environ[name] for name in os.environ if name.startswith(_WINDOWS_NEEDS)},
             "CLAUDE_CONFIG_DIR": str(home.resolve() / ".claude"),
             **dict.fromkeys(["ANTHROPIC_API_KEY", "OPENAI_API_KEY"], "dummy"),
             "ANTHROPIC_BASE_URL": self.url,

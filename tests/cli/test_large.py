@@ -1,13 +1,13 @@
 import json
-import os
 
 from bench.generate import generate_compiled_wiki, generate_wiki
 from daywiki.search.index import ArticleIndex
+from tests.loopback import bare_environment
 
 
 def test_a_process_of_its_own_reads_a_large_wiki_on_all_cores_to_the_same_result(story):
     generate_wiki(story.root, 130)
-    process = story.start("lint", "--structural-only", "--json", environment={"PATH": os.defpath})
+    process = story.start("lint", "--structural-only", "--json", environment=bare_environment())
     output, errors = process.communicate(timeout=120)
     assert errors == ""
     for path in story.root.rglob("*.md"):
@@ -44,7 +44,7 @@ def test_status_and_compile_see_each_change_by_hand_at_once(story):
 
 def test_an_idle_compile_loads_no_parser_templates_or_bar(story):
     story.learn("2026-03-02", "Tea", "Green tea steeps for 2 minutes.")
-    environment = {"PATH": os.defpath, "PYTHONPROFILEIMPORTTIME": "1"}
+    environment = bare_environment() | {"PYTHONPROFILEIMPORTTIME": "1"}
     story.start("status", environment=environment).communicate(timeout=60)
     output, imports = story.start("compile", environment=environment).communicate(timeout=60)
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}

@@ -115,7 +115,8 @@ def test_other_projects_and_excluded_folders_get_nothing(wise):
     assert told(wise, cwd=wise.project("other")) == ""
     assert LEASE in told(wise, conversation="two")
     settings = wise.story.read("daywiki.toml")
-    for lines in (f'[capture]\nexclude = ["{wise.app}"]', "[recall]\nhooks = false", "[captur"):
+    excluded = f'[capture]\nexclude = ["{wise.app.as_posix()}"]'
+    for lines in (excluded, "[recall]\nhooks = false", "[captur"):
         wise.configure(f"{settings}\n{lines}\n")
         assert told(wise, conversation="three") == ""
 

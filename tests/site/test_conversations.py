@@ -6,6 +6,7 @@ import pytest
 
 from tests.site.test_serve import served
 from tests.story import add, new
+from tests.system import remove_with_caches
 from tests.talk import Talk
 
 WISH = "Use <script>alert(1)</script> and {{ 6 * 7 }} for **retries**."
@@ -83,7 +84,7 @@ def test_a_build_after_an_edit_of_an_entrys_turns_equals_a_cold_one(story, talk,
     build()
     story.replace(log, "turns 0–403", "turns 9–400")
     warm = build().files()
-    shutil.rmtree(story.root / ".daywiki/cache")
+    remove_with_caches(story.root / ".daywiki/cache")
     shutil.rmtree(story.root / "site")
     assert build().files() == warm
 

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 import pytest
 
 from daywiki.config.templates import shipped_templates
-from tests.system import IS_WINDOWS
+from tests.system import IS_WINDOWS, symlink
 from tests.tend.auditing import adopted_queue, audit
 
 COMMANDS = {
@@ -130,7 +130,7 @@ def test_the_server_follows_a_folder_that_is_replaced(story, command):
 
 def test_an_edit_shows_when_daily_is_a_link_to_a_journal(story):
     (story.root / "daily").rename(story.root / "Journal")
-    (story.root / "daily").symlink_to("Journal")
+    symlink(story.root / "daily", "Journal")
     story.write("Journal/2026-01-05.md", "- The queue is in Redis.")
     with served(story, "daywiki") as get:
         get("daily/2026-01-05/", until="in Redis")

@@ -11,6 +11,7 @@ QUEUE = "concepts/job-queue"
 
 def isolate_git(monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Owner")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "owner@example.com")
@@ -20,7 +21,7 @@ def git(story, *arguments):
     require_git()
     command = ["git", *arguments]
     return subprocess.run(
-        command, cwd=story.root, check=True, capture_output=True, text=True
+        command, cwd=story.root, check=True, capture_output=True, encoding="utf-8"
     ).stdout
 
 

@@ -1,20 +1,21 @@
 """The plugin's function hook, in the real Claude Code."""
 
 import json
-import os
 import shlex
 import shutil
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 
 from daywiki.archive.queue import queued_jobs
-from tests.loopback import LoopbackModel, Reply
+from tests.loopback import LoopbackModel, Reply, bare_environment
 from tests.sessions.shrink.checks import LABEL, assert_paired, assert_resumable, shrink
 from tests.sessions.shrink.client import Terminal, needs_client, resume
 from tests.sessions.shrink.work import PIXEL, chat, output, shell, working_day
+from tests.system import IS_WINDOWS
 from tests.talk import Talk
 
 HOOK = Path(__file__).parents[3] / "hooks/compact.js"
@@ -44,7 +45,8 @@ class Live:
         (home / "bin/daywiki").chmod(0o755)
         shutil.copy(HOOK, home / "plugin/hooks")
         self.flags = ("--plugin-dir", home / "plugin", "--model", "opus")
-        self.environment = {"PATH": f"{home / 'bin'}{os.pathsep}{os.defpath}"}
+        programs = Path(sysconfig.get_path("scripts")) if IS_WINDOWS else home / "bin"
+        self.environment = bare_environment(programs)
 
     def configure(self, settings):
         (self.wiki / "daywiki.toml").write_text(f"[prune]\n{settings}\n")
@@ -53,6 +55,8 @@ class Live:
         resume(self.model, self.home, talk.session, prompt, *self.flags, **self.environment)
 
     def calls(self):
+        if IS_WINDOWS:
+            pytest.skip("Windows cannot start the shell script that records the calls")
         return (self.home / "calls").read_text().splitlines()
 
 

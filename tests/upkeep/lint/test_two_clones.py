@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from daywiki.wiki.ledger import Ledger
+from tests.loopback import bare_environment
 from tests.story import Story, add, change, entry, new, update
 from tests.system import require_git
 from tests.upkeep.lint.linting import fix, found, lint
@@ -22,7 +23,7 @@ class Clone(Story):
     def git(self, *arguments, check=True):
         require_git()
         who = ["-c", "user.name=Tess", "-c", "user.email=tess@example.org"]
-        environment = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
+        environment = bare_environment() | {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
         command = ["git", *who, *arguments]
         return subprocess.run(
             command, cwd=self.root, env=environment, capture_output=True, text=True, check=check
