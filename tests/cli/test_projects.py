@@ -96,3 +96,9 @@ def test_two_clones_agree_on_names(story, tmp_path, claude_home, host):
     assert "Kafka" in brief and "Redis" not in brief
     capture(clone, noting("Use NATS"), Talk(folder).round("Use NATS", "Yes").save(claude_home))
     assert sorted(row[:2] for row in listed(clone)) == [("app", 1), ("zeta/app", 2)]
+
+
+@pytest.mark.parametrize("origin", ["/repos/app", "D:/repos/app", r"D:\\repos\\app.git"])
+def test_a_local_origin_does_not_name_the_project(tmp_path, origin):
+    folder = repository(tmp_path.resolve() / "shop", origin)
+    assert repository_of(str(folder)).identity == folder.as_posix()

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 _REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*(\S+)', re.MULTILINE)
 _ADDRESS = re.compile(r"(?:\w+://)?(?:[^/]*@)?([\w.-]+)(?::\d+/|[:/])/*(.+?)(?:\.git)?/*")
+_LOCAL = re.compile(r"[./\\]|file:|[A-Za-z]:[/\\]")
 # Where worktrees are usually put. One that was deleted can be told by nothing else.
 _WORKTREE = re.compile(r"(?:/\.claude/worktrees|/\.worktrees|[-._]worktrees)/.*")
 
@@ -88,5 +89,5 @@ def _read(top: Path) -> ProjectRepository:
 
 def _remote(url: str) -> str:
     """Returns a remote URL as `host/owner/name`, or an empty string for a local path."""
-    found = None if url.startswith((".", "/", "file:")) else _ADDRESS.fullmatch(url)
+    found = None if _LOCAL.match(url) else _ADDRESS.fullmatch(url)
     return f"{found[1]}/{found[2]}".lower() if found else ""
