@@ -81,10 +81,8 @@ def keep_items(wiki: Wiki, ids: Iterable[str]) -> list[OpenItem]:
     with wiki.writer.lock(LOCK_WAIT_SECONDS):
         wiki.refresh()
         changes, items = ChangeSet(wiki, "todo"), all_items(wiki)
-        ended = [item for item in items if item.ended_by]
-        chosen = {
-            item.id: item for key in ids for item in _named(key, items, set()) if item in ended
-        }
+        named = (item for key in ids for item in _named(key, items, set()))
+        chosen = {item.id: item for item in named if item.ended_by}
         if chosen:
             changes.record(ended={item.label: "" for item in chosen.values()})
             changes.commit()

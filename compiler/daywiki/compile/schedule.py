@@ -55,12 +55,12 @@ class Schedule:
 
         It also waits for the batches with the passages that its model has `awaited`.
         """
-        batch = self.unfinished[place].batch
+        batch, started_first = self.unfinished[place].batch, self._started_before(place)
         for other in self._ahead(place):
             theirs = self.unfinished[other].batch
             if self._log_by_log and theirs.log_id != batch.log_id:
                 return False
-            is_asked_first = other < place and other in self.running[: self.running.index(place)]
+            is_asked_first = other < place and other in started_first
             if is_asked_first and share_a_project(theirs.excerpts, batch.excerpts):
                 return False
             if any(key[:LABEL_LENGTH] in awaited for key in theirs.passage_ids()):
@@ -71,6 +71,9 @@ class Schedule:
         """Returns the jobs that a job may wait for. None of them waits for it in turn."""
         if self._log_by_log:
             return list(takewhile(lambda other: other < place, self.unfinished))
+        return self._started_before(place)
+
+    def _started_before(self, place: int) -> list[int]:
         return self.running[: self.running.index(place)]
 
     def is_last_of_log(self, place: int) -> bool:

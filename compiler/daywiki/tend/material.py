@@ -71,12 +71,7 @@ class Material:
         self.shown = {shown.id: shown for shown in fitting}
         self.introduced = dict(introductions(list(self.shown.values())))
         """For the id of each introduction, the ids of the list or other block below it."""
-        ids = {(b.article, b.start): shown.id for shown in fitting for b in shown.part.blocks}
-        repeats = repeats_in(block for shown in fitting for block in shown.part.blocks)
-        pairs = (
-            [ids[b.article, b.start] for b in (r.block, r.first)] for r in repeats if r.weight == 1
-        )
-        self.repeated = {later: first for later, first in pairs if later != first}
+        self.repeated = _repeated_parts(fitting)
         """For the id of each part that has nearly the words of an earlier one, the id of that."""
         self.is_whole = len(self.shown) == len(parts)
 
@@ -138,6 +133,16 @@ class Material:
     def _is_doubted(self, block: Block) -> bool:
         """A cited claim that the audit doubts must not hide among supported ones."""
         return bool(block.cites) and self.ledger.doubt(block) is not None
+
+
+def _repeated_parts(shown: Sequence[ShownPart]) -> dict[str, str]:
+    ids = {(block.article, block.start): each.id for each in shown for block in each.part.blocks}
+    repeated = {}
+    for repeat in repeats_in(block for each in shown for block in each.part.blocks):
+        later, first = (ids[block.article, block.start] for block in (repeat.block, repeat.first))
+        if repeat.weight == 1 and later != first:
+            repeated[later] = first
+    return repeated
 
 
 def introductions(shown: Sequence[ShownPart]) -> Iterator[tuple[str, list[str]]]:

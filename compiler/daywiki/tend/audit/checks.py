@@ -8,7 +8,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from daywiki.evidence.exact_values import SourceText
-from daywiki.evidence.quotes import is_telling, locate, widen
+from daywiki.evidence.quotes import locate, widen
 from daywiki.evidence.wording import is_unrelated
 from daywiki.markdown.escaping import literal
 from daywiki.markdown.parser import parse_fragment, plain_text
@@ -65,9 +65,7 @@ class _JudgementCheck:
     def result(self) -> CheckedJudgement:
         match self.judgement.verdict:
             case "unsupported":
-                doubted = self._spans(self.judgement.doubted)
-                verdict = Verdict("unsupported", doubted, leads=self._leads())
-                return CheckedJudgement(self.claim, verdict)
+                return self._unsupported(self.judgement.doubted, self._leads())
             case "contradicted":
                 return self._contradicted()
             case _ if self.claim.searched_logs is None:  # compile has checked its quotes
@@ -95,8 +93,9 @@ class _JudgementCheck:
         new = [quote for quote in quotes if quote.source not in claim.cited]
         return CheckedJudgement(claim, Verdict("supported"), new)
 
-    def _unsupported(self, words: Sequence[str]) -> CheckedJudgement:
-        return CheckedJudgement(self.claim, Verdict("unsupported", self._spans(words)))
+    def _unsupported(self, words: Sequence[str], leads: Sequence[str] = ()) -> CheckedJudgement:
+        verdict = Verdict("unsupported", self._spans(words), leads=list(leads))
+        return CheckedJudgement(self.claim, verdict)
 
     def _leads(self) -> list[str]:
         """Runs the model's searches. If they find what it has not read, its quotes are kept too."""
@@ -125,14 +124,14 @@ class _JudgementCheck:
 
     def _quotes(self) -> list[FoundQuote]:
         """Returns the judgement's quotes that pass the checks, widened to their clauses."""
-        found = []
-        for cite in self.judgement.cites:
-            source = self.request.passages.get(cite.passage.strip("[] "))
-            if source and self.portion.may_cite(source):
-                text = source.passage.text
-                if (quote := locate(cite.quote, text)) and is_telling(quote, text):
-                    found.append(FoundQuote(source, widen(quote, text)))
-        return found
+        found = filter(
+            None, (cite.found_in(self.request.passages) for cite in self.judgement.cites)
+        )
+        return [
+            FoundQuote(source, widen(words, source.passage.text))
+            for source, words in found
+            if self.portion.may_cite(source)
+        ]
 
     def _quote_nearby(self, values: list[str], sources: list[LoggedPassage]) -> FoundQuote | None:
         """Quotes a shown passage that has one of the values. Models seldom quote for a name alone.

@@ -18,6 +18,7 @@ _SEARCHED_SHARE = 0.14
 _CITED_SHARE = 0.45
 """The share that the cited passages of one claim may take."""
 _LEADS_SHARE = 0.6
+"""The share that the passages for one article's second readings may take."""
 _LIKELY_BYTES, _LIKELY_PER_CLAIM_BYTE = 9000, 6
 _FURTHER_BYTES, _FURTHER_PER_CLAIM_BYTE = 4000, 8
 """These limit the less likely passages, so that a few claims do not pay for a full request."""

@@ -1,11 +1,13 @@
 """Renders a pack of claims and passages as a request, and defines the answer."""
 
+from collections.abc import Mapping
 from functools import cached_property, partial
 from typing import Any, Literal
 
 from msgspec import Struct, field
 
 from daywiki.errors import DaywikiError
+from daywiki.evidence.quotes import is_telling, locate
 from daywiki.models import Question
 from daywiki.models.prompts import Prompts, prompt_room
 from daywiki.privacy.phrases import text_without_forgotten
@@ -24,6 +26,14 @@ class QuotedPassage(Struct):
     """The passage's id, such as p12."""
     quote: str
     """One unbroken stretch of that passage, copied exactly, in its own language."""
+
+    def found_in(self, shown: Mapping[str, LoggedPassage]) -> tuple[LoggedPassage, str] | None:
+        """Returns its passage and its words as they stand there, if they pass the checks."""
+        source = shown.get(self.passage.strip("[] "))
+        words = locate(self.quote, source.passage.text) if source else ""
+        return (
+            (source, words) if source and words and is_telling(words, source.passage.text) else None
+        )
 
 
 class Judgement(Struct, kw_only=True):

@@ -14,7 +14,7 @@ from daywiki.graph.links import LinkGraph
 from daywiki.privacy.phrases import text_without_forgotten
 from daywiki.storage.text import digest, shorten
 from daywiki.tend.audit.sources import LoggedPassage, SourceLogs, ToolLine, size_in_request
-from daywiki.wiki.ledger import Ledger, Verdict
+from daywiki.wiki.ledger import Ledger
 from daywiki.wiki.values import LABEL_LENGTH, Article, Block, cited_labels
 from daywiki.wiki.wiki import Wiki
 
@@ -27,7 +27,6 @@ _EXACT_VALUE = re.compile(r"`|\d|://")
 _ERROR_TEXT = re.compile(r'[`"“]([^`"”\n]{8,200})[`"”]|\b([A-Z]+_[A-Z]+)\b')
 _HALF_AGE_DAYS = 60
 _LONGEST_INTRODUCTION = 200
-_NO_VERDICT = Verdict("unsupported")
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +131,8 @@ class ClaimSelection:
             return None
         text = text_without_forgotten(block.text, ledger.forgotten)
         lines = [line for log_id in searched or () for line in self._tool_lines(log_id, block)]
-        cited, leads = list(dict.fromkeys(cited)), (ledger.verdict(block) or _NO_VERDICT).leads
+        verdict = ledger.verdict(block)
+        cited, leads = list(dict.fromkeys(cited)), verdict.leads if verdict else []
         return OpenClaim(article, block, text, cited, edited, searched, attempt, lines, leads)
 
     def _tool_lines(self, log_id: str, claim: Block) -> Iterator[ToolLine]:

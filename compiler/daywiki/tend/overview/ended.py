@@ -13,7 +13,6 @@ from msgspec import Struct, field
 from daywiki.activity.values import OpenItem
 from daywiki.errors import DaywikiError
 from daywiki.evidence.dates import Moment, in_time_order
-from daywiki.evidence.quotes import is_telling, locate
 from daywiki.models import Question
 from daywiki.models.prompts import Prompts, prompt_room
 from daywiki.search.terms import terms
@@ -39,7 +38,7 @@ class ItemEnding(Struct):
     item: str
     """The item's id, such as i3."""
     cite: QuotedPassage
-    outcome: Literal["done", "dropped", "replaced"]
+    outcome: Literal["done", "dropped", "replaced"]  # not stored; it makes the model decide
 
 
 class EndingsAnswer(Struct):
@@ -95,11 +94,9 @@ class EndingsRequest:
         ended = {}
         for ending in answer.ended:
             pair = self.items.get(ending.item.strip("[] "))
-            source = self._passages.get(ending.cite.passage.strip("[] "))
-            if pair and source and self._is_later(source, pair[1]):
-                text = source.passage.text
-                if (quote := locate(ending.cite.quote, text)) and is_telling(quote, text):
-                    ended[pair[0].label] = source.passage.id[:LABEL_LENGTH]
+            found = ending.cite.found_in(self._passages)
+            if pair and found and self._is_later(found[0], pair[1]):
+                ended[pair[0].label] = found[0].passage.id[:LABEL_LENGTH]
         return ended
 
     def _unread(
