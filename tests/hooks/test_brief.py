@@ -16,7 +16,7 @@ from daywiki.wiki.history import disputes_in
 from tests.hooks.machine import OFFLINE
 from tests.search.test_corrections import delete
 from tests.story import add, change, new, update
-from tests.tend.test_overview import say, shop, tend  # noqa: F401
+from tests.tend.overviews import say, shop, tend  # noqa: F401
 
 
 def session(time, project, label, *bullets):

@@ -9,7 +9,7 @@ from daywiki.search.searcher import Searcher
 from tests.recall.test_query import ask, file_back, request_for, says
 from tests.story import add, change, new, update
 from tests.system import remove_with_caches
-from tests.tend.test_overview import shop, tend  # noqa: F401
+from tests.tend.overviews import shop, tend  # noqa: F401
 
 PATH = "knowledge/concepts/builds.md"
 TIME, CACHE, LINT = "The build takes 2-3 min", "The zebra cache is safe", "Lint runs before tests"

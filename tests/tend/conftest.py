@@ -1,5 +1,6 @@
 import pytest
 
+from tests.tend.overviews import shop  # noqa: F401
 from tests.tend.queue_article import LEAD, RETRIES, WAITING, WAITS
 
 

@@ -3,9 +3,7 @@ import pytest
 from daywiki.activity.items import OpenItems
 from tests.faults.promises import assert_consistent
 from tests.story import cite, entry
-from tests.tend.test_overview import OVERVIEW, due, public_text, shop, tend
-
-__all__ = ["shop"]
+from tests.tend.overviews import OVERVIEW, due, public_text, tend
 
 ALERT, INDEX = "Add an alert for failed payments", "Rebuild the walrus index"
 PROOF = "The new alert for failed payments fired"

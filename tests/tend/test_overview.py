@@ -1,74 +1,11 @@
-import json
-
-import pytest
-
 from tests.faults.promises import assert_consistent
 from tests.story import add, change, entry, new, update
 from tests.tend.auditing import adopt, word_for_word
-from tests.tend.outlines import as_it_is, fold, page
+from tests.tend.outlines import fold, page
+from tests.tend.overviews import FACTS, OVERVIEW, PATH, due, public_text, retelling, say, tend
 from tests.upkeep.history import commit, git, isolate_git
 
-OVERVIEW = "projects/shop"
-PATH = f"knowledge/{OVERVIEW}.md"
-FACTS = {
-    "Cart": "The shop sells parcels through a cart.",
-    "Queue": "The queue retries a job 10 times.",
-    "Ledger": "The ledger keeps each order in SQLite.",
-    "Mailer": "The mailer sends receipts at night.",
-    "Search": "Search reads the catalogue every hour.",
-}
 ACTION = "Ask Dana about the zebra contract"
-
-
-@pytest.fixture
-def shop(story):
-    story.log("2026-03-01", entry("09:00", *FACTS.values()))
-    story.compile(lambda r: [new(title, add(r, fact)) for title, fact in FACTS.items()])
-    story.run("projects", "assign", "shop", "--logs", "daily/2026-03-*")
-    return story
-
-
-def claims(request):
-    return [claim for article in request["articles"] for claim in article["claims"]]
-
-
-def say(request, text, *words):
-    named = [claim["id"] for claim in claims(request) if any(w in claim["text"] for w in words)]
-    return {"claims": named, "text": text}
-
-
-def retelling(request):
-    lead, *parts = [{"claims": [c["id"]], "text": f"Note: {c['text']}"} for c in claims(request)]
-    return {"lead": [lead], "parts": parts}
-
-
-def agreeing(request):
-    return [{"claim": claim["id"], "verdict": "supported"} for claim in request["claims"]]
-
-
-def tend(story, model=retelling, *flags, auditor=agreeing, outliner=as_it_is, ender=None):
-    story.requests, story.audits, story.checks = [], [], []
-    while (report := story.json("tend", "--backend", "agent", *flags, status=(0, 3)))["stopped"]:
-        request = story.request()
-        if "overview" in request:
-            story.requests.append(request)
-            answer = model(request)
-        elif "items" in request:
-            story.checks.append(request)
-            answer = {"ended": ender(request) if ender else []}
-        elif "task" in request:
-            answer = outliner(request)
-        else:
-            story.audits.append(request)
-            answer = {"verdicts": auditor(request)}
-        assert len(story.requests) + len(story.audits) + len(story.checks) < 30
-        story.write(".daywiki/agent/answer.json", json.dumps(answer))
-    return report
-
-
-def due(story):
-    tasks = story.json("tend", "--dry-run")["tasks"]
-    return [task["reason"] for task in tasks if task["kind"] == "overview"]
 
 
 def supersede(story):
@@ -80,12 +17,6 @@ def supersede(story):
 def without_line(story, words):
     lines = story.read(PATH).splitlines(keepends=True)
     story.write(PATH, "".join(line for line in lines if words not in line))
-
-
-def public_text(story, *flags):
-    story.run("build", "--public", *flags)
-    files = (story.root / "site-public").rglob("*")
-    return " ".join(path.read_text(errors="replace") for path in files if path.is_file())
 
 
 def test_an_overview_cites_links_and_is_paid_for_once(shop):
